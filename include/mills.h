@@ -1,0 +1,834 @@
+/*
+ * mills: regression for censored, truncated, selected and discrete outcomes.
+ * MIT OR Apache-2.0.
+ *
+ * Calls
+ *   A call that can fail returns a mills_status and ends in `mills_error **error`, which may be
+ *   NULL. On failure *error is a message to free and any result is NULL; on success *error is NULL.
+ *   `options` may be NULL for the defaults. A setter only records its value: the call that uses it
+ *   checks it, and refuses by name any option that it cannot honour.
+ *
+ * Ownership
+ *   Each handle has one _free function, which accepts NULL. A pointer that a handle returns lives
+ *   as long as the handle. Options borrow the arrays that they are given; results borrow nothing.
+ *
+ * The contract for pointers
+ *   A pointer is NULL or valid. Every element of a view lies in one array, which nothing changes
+ *   during a call and mills never writes. An output buffer has the length stated and overlaps no
+ *   input, unless its function allows that. Strings end in NUL. A callback returns: it neither
+ *   throws nor jumps out.
+ *
+ * Data
+ *   NaN is missing: its row is dropped and counted. An infinite value is an error. Estimators add
+ *   a constant. Messages count rows and columns from 1; arguments count from 0.
+ *
+ * The host
+ *   mills never prints, exits or installs a handler, and keeps no state between calls. Its threads
+ *   end before a call returns, and callbacks run on the calling thread. Fits and tables never
+ *   change, so threads may share them.
+ */
+
+#ifndef MILLS_H
+#define MILLS_H
+
+/* Written by cbindgen from src/ffi. Edit that, then run `make header`. */
+
+#include <math.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/**
+ * Why a call failed. Free it with `mills_error_free`.
+ */
+typedef struct mills_error mills_error;
+
+/**
+ * A fitted model. It never changes, and borrows nothing. Free it with `mills_fit_free`. Given a
+ * null fit, its accessors return 0, NaN or NULL.
+ */
+typedef struct mills_fit mills_fit;
+
+/**
+ * Settings for calls. Several threads may use one at once, if none of them changes it.
+ */
+typedef struct mills_options mills_options;
+
+/**
+ * Numbers with named rows and columns. It never changes, and borrows nothing. Free it with
+ * `mills_table_free`. Given a null table, its accessors return 0, NaN or NULL.
+ */
+typedef struct mills_table mills_table;
+
+/**
+ * What became of a call: `MILLS_OK`, or one of `MILLS_ERROR_*`.
+ */
+typedef int32_t mills_status;
+
+/**
+ * A view of the caller's numbers. Element i is `data[i * stride]`. NaN is a missing value.
+ */
+typedef struct mills_vector {
+  /**
+   * Element 0. It may be NULL if there are no elements.
+   */
+  const double *data;
+  /**
+   * The number of elements.
+   */
+  size_t len;
+  /**
+   * The distance from one element to the next, in elements. It may be negative or zero.
+   */
+  ptrdiff_t stride;
+} mills_vector;
+
+/**
+ * A view of the caller's flat array, in any layout. Element (i, j) is
+ * `data[i * row_stride + j * col_stride]`. NaN is a missing value.
+ */
+typedef struct mills_matrix {
+  /**
+   * Element (0, 0). It may be NULL if there are no elements.
+   */
+  const double *data;
+  /**
+   * The number of rows.
+   */
+  size_t rows;
+  /**
+   * The number of columns. With none, the model has only its constant.
+   */
+  size_t cols;
+  /**
+   * The distance from one row to the next, in elements. It may be negative or zero.
+   */
+  ptrdiff_t row_stride;
+  /**
+   * The distance from one column to the next, in elements. It may be negative or zero.
+   */
+  ptrdiff_t col_stride;
+  /**
+   * `cols` names in UTF-8, or NULL for x1, x2, and so on.
+   */
+  const char *const *names;
+} mills_matrix;
+
+/**
+ * How to estimate a model with two equations: one of `MILLS_METHOD_*`.
+ */
+typedef int32_t mills_method;
+
+/**
+ * Whether a parameter was estimated: one of `MILLS_STATE_*`. One that was not is reported as 0,
+ * with a NaN standard error.
+ */
+typedef int32_t mills_state;
+
+/**
+ * What a note is about: one of `MILLS_NOTE_*`.
+ */
+typedef int32_t mills_note;
+
+/**
+ * What a long call is doing: one of `MILLS_STAGE_*`.
+ */
+typedef int32_t mills_stage;
+
+/**
+ * What a progress callback is told. It lives until the callback returns.
+ */
+typedef struct mills_progress {
+  /**
+   * What the call is doing.
+   */
+  mills_stage stage;
+  /**
+   * The number of passes over the rows that are complete.
+   */
+  size_t passes;
+  /**
+   * How much of the current pass is done, from 0 to 1.
+   */
+  double fraction;
+  /**
+   * The last log-likelihood of the whole sample, or NaN.
+   */
+  double loglik;
+} mills_progress;
+
+/**
+ * Hears of progress. Returns 0 to go on, and anything else to end the call with
+ * `MILLS_ERROR_CANCELLED`.
+ */
+typedef int32_t (*mills_progress_callback)(void *user, const struct mills_progress *progress);
+
+/**
+ * Success.
+ */
+#define MILLS_OK 0
+
+/**
+ * The call is malformed: a null pointer, lengths that differ, a value out of range.
+ */
+#define MILLS_ERROR_ARGUMENT 1
+
+/**
+ * The numbers do not fit the model. The message names the value and its row.
+ */
+#define MILLS_ERROR_DATA 2
+
+/**
+ * An option is set that this call cannot honour.
+ */
+#define MILLS_ERROR_OPTION 3
+
+/**
+ * The likelihood has no finite maximum, so no estimate exists.
+ */
+#define MILLS_ERROR_NO_MAXIMUM 4
+
+/**
+ * The search for the maximum ended before it arrived.
+ */
+#define MILLS_ERROR_NOT_CONVERGED 5
+
+/**
+ * The data cannot tell two parameters apart.
+ */
+#define MILLS_ERROR_NOT_IDENTIFIED 6
+
+/**
+ * The progress callback asked to stop.
+ */
+#define MILLS_ERROR_CANCELLED 7
+
+/**
+ * An allocation failed.
+ */
+#define MILLS_ERROR_MEMORY 8
+
+/**
+ * The problem is beyond a stated limit of size.
+ */
+#define MILLS_ERROR_TOO_LARGE 9
+
+/**
+ * A fault in mills: a panic was caught. Please report it.
+ */
+#define MILLS_ERROR_INTERNAL 10
+
+/**
+ * Maximum likelihood.
+ */
+#define MILLS_METHOD_ML 0
+
+/**
+ * A probit, then least squares with the Mills ratio.
+ */
+#define MILLS_METHOD_TWOSTEP 1
+
+/**
+ * There is no such parameter.
+ */
+#define MILLS_STATE_NONE 0
+
+/**
+ * It was estimated.
+ */
+#define MILLS_STATE_ESTIMATED 1
+
+/**
+ * Its column is a combination of earlier ones.
+ */
+#define MILLS_STATE_COLLINEAR 2
+
+/**
+ * The likelihood rises as it goes to +infinity.
+ */
+#define MILLS_STATE_SEPARATES_UP 3
+
+/**
+ * The likelihood rises as it goes to -infinity.
+ */
+#define MILLS_STATE_SEPARATES_DOWN 4
+
+/**
+ * There is no such note.
+ */
+#define MILLS_NOTE_NONE 0
+
+/**
+ * Columns were omitted as combinations of earlier ones.
+ */
+#define MILLS_NOTE_COLLINEAR 1
+
+/**
+ * Rows were set aside because they are predicted perfectly.
+ */
+#define MILLS_NOTE_SEPARATION 2
+
+/**
+ * Rows at or beyond a truncation limit were dropped.
+ */
+#define MILLS_NOTE_TRUNCATED 3
+
+/**
+ * No row of a Tobit model is censored.
+ */
+#define MILLS_NOTE_NONE_CENSORED 4
+
+/**
+ * The likelihood has another, lower maximum.
+ */
+#define MILLS_NOTE_OTHER_MAXIMUM 5
+
+/**
+ * The likelihood is higher at rho = 1 or -1 than at the maximum reported.
+ */
+#define MILLS_NOTE_BOUNDARY_HIGHER 6
+
+/**
+ * The two-step estimate of rho lies beyond 1 or -1.
+ */
+#define MILLS_NOTE_RHO_OUT_OF_RANGE 7
+
+/**
+ * No column of z is excluded from x.
+ */
+#define MILLS_NOTE_NO_EXCLUSION 8
+
+/**
+ * The model was evaluated at its start values.
+ */
+#define MILLS_NOTE_NOT_ITERATED 9
+
+/**
+ * The regressors fit the outcome exactly.
+ */
+#define MILLS_NOTE_EXACT_FIT 10
+
+/**
+ * Reading and checking the data.
+ */
+#define MILLS_STAGE_READING 0
+
+/**
+ * Climbing to a maximum.
+ */
+#define MILLS_STAGE_MAXIMISING 1
+
+/**
+ * Tracing the likelihood over rho.
+ */
+#define MILLS_STAGE_SEARCHING 2
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * The library's version, as "major.minor.patch". The text lives for ever.
+ */
+const char *mills_version(void);
+
+/**
+ * The message, in UTF-8. It lives as long as `error`. A null `error` gives "".
+ */
+const char *mills_error_message(const struct mills_error *error);
+
+/**
+ * The status that the failed call returned. A null `error` gives `MILLS_OK`.
+ */
+mills_status mills_error_status(const struct mills_error *error);
+
+/**
+ * Frees an error. NULL is allowed.
+ */
+void mills_error_free(struct mills_error *error);
+
+/**
+ * Least squares of `y` on `x`. Parameters: const, x.
+ */
+mills_status mills_ols(const struct mills_vector *y,
+                       const struct mills_matrix *x,
+                       const struct mills_options *options,
+                       struct mills_fit **fit,
+                       struct mills_error **error);
+
+/**
+ * Logistic regression of a `y` of zeros and ones on `x`. Parameters: const, x.
+ */
+mills_status mills_logit(const struct mills_vector *y,
+                         const struct mills_matrix *x,
+                         const struct mills_options *options,
+                         struct mills_fit **fit,
+                         struct mills_error **error);
+
+/**
+ * Probit regression of a `y` of zeros and ones on `x`. Parameters: const, x.
+ */
+mills_status mills_probit(const struct mills_vector *y,
+                          const struct mills_matrix *x,
+                          const struct mills_options *options,
+                          struct mills_fit **fit,
+                          struct mills_error **error);
+
+/**
+ * Tobit regression. A `y` at or beyond a limit is censored; -INFINITY and INFINITY mean no limit.
+ * Parameters: const, x, sigma.
+ */
+mills_status mills_tobit(const struct mills_vector *y,
+                         const struct mills_matrix *x,
+                         double lower,
+                         double upper,
+                         const struct mills_options *options,
+                         struct mills_fit **fit,
+                         struct mills_error **error);
+
+/**
+ * `mills_tobit` with limits for each row. A null vector or an infinite element means no limit,
+ * and NaN a missing row.
+ */
+mills_status mills_tobit_varying(const struct mills_vector *y,
+                                 const struct mills_matrix *x,
+                                 const struct mills_vector *lower,
+                                 const struct mills_vector *upper,
+                                 const struct mills_options *options,
+                                 struct mills_fit **fit,
+                                 struct mills_error **error);
+
+/**
+ * Truncated regression. A row with `y` at or beyond a limit is dropped; -INFINITY and INFINITY
+ * mean no limit. Parameters: const, x, sigma.
+ */
+mills_status mills_truncreg(const struct mills_vector *y,
+                            const struct mills_matrix *x,
+                            double lower,
+                            double upper,
+                            const struct mills_options *options,
+                            struct mills_fit **fit,
+                            struct mills_error **error);
+
+/**
+ * `mills_truncreg` with limits for each row. A null vector or an infinite element means no limit,
+ * and NaN a missing row.
+ */
+mills_status mills_truncreg_varying(const struct mills_vector *y,
+                                    const struct mills_matrix *x,
+                                    const struct mills_vector *lower,
+                                    const struct mills_vector *upper,
+                                    const struct mills_options *options,
+                                    struct mills_fit **fit,
+                                    struct mills_error **error);
+
+/**
+ * Heckman's selection model. `selected` is 0 or 1; `y` and `x` are read only where it is 1.
+ * Parameters: const, x; const, z; then sigma and rho (`MILLS_METHOD_ML`) or lambda
+ * (`MILLS_METHOD_TWOSTEP`).
+ *
+ * Maximum likelihood searches over rho and returns the highest interior maximum.
+ */
+mills_status mills_heckman(const struct mills_vector *y,
+                           const struct mills_matrix *x,
+                           const struct mills_vector *selected,
+                           const struct mills_matrix *z,
+                           mills_method method,
+                           const struct mills_options *options,
+                           struct mills_fit **fit,
+                           struct mills_error **error);
+
+/**
+ * The log-likelihood of Heckman's model, maximised over everything but rho, as a table with
+ * columns `rho` and `loglik`. A null `rho` means 141 values, evenly spaced in atanh(rho) from -7
+ * to 7. `loglik` is NaN where it cannot be maximised.
+ */
+mills_status mills_heckman_profile(const struct mills_vector *y,
+                                   const struct mills_matrix *x,
+                                   const struct mills_vector *selected,
+                                   const struct mills_matrix *z,
+                                   const struct mills_vector *rho,
+                                   const struct mills_options *options,
+                                   struct mills_table **table,
+                                   struct mills_error **error);
+
+/**
+ * The number of parameters, omitted ones included.
+ */
+size_t mills_fit_len(const struct mills_fit *fit);
+
+/**
+ * The estimates: `mills_fit_len` numbers.
+ */
+const double *mills_fit_coef(const struct mills_fit *fit);
+
+/**
+ * Their standard errors.
+ */
+const double *mills_fit_se(const struct mills_fit *fit);
+
+/**
+ * Their covariance: a symmetric square of side `mills_fit_len`. The row and the column of an
+ * omitted parameter are NaN.
+ */
+const double *mills_fit_vcov(const struct mills_fit *fit);
+
+/**
+ * The gradient of the log-likelihood where it was last evaluated: `mills_fit_len` numbers, all NaN
+ * for a two-step fit.
+ */
+const double *mills_fit_gradient(const struct mills_fit *fit);
+
+/**
+ * The log-likelihood with all its constants, or NaN for a two-step fit.
+ */
+double mills_fit_loglik(const struct mills_fit *fit);
+
+/**
+ * The number of observations used, selected or not.
+ */
+double mills_fit_nobs(const struct mills_fit *fit);
+
+/**
+ * 1 if the fit is at its maximum, and 0 if it was evaluated with zero iterations. A search that
+ * fails gives an error, never a fit.
+ */
+int32_t mills_fit_converged(const struct mills_fit *fit);
+
+/**
+ * The name of a parameter, or NULL past the last: "const", a column's name, "select:" and one of
+ * those, "sigma", "rho" or "lambda".
+ */
+const char *mills_fit_name(const struct mills_fit *fit, size_t parameter);
+
+/**
+ * Whether a parameter was estimated.
+ */
+mills_state mills_fit_state(const struct mills_fit *fit, size_t parameter);
+
+/**
+ * One row of `mills_fit_statistics` by name, such as "missing", "left_censored", "selected",
+ * "iterations" or "r2"; NaN if this fit has no such row.
+ */
+double mills_fit_statistic(const struct mills_fit *fit, const char *name);
+
+/**
+ * The number of notes: warnings to read before publishing.
+ */
+size_t mills_fit_note_count(const struct mills_fit *fit);
+
+/**
+ * What a note is about.
+ */
+mills_note mills_fit_note_code(const struct mills_fit *fit, size_t note);
+
+/**
+ * A note's sentence, or NULL past the last.
+ */
+const char *mills_fit_note_text(const struct mills_fit *fit, size_t note);
+
+/**
+ * The model, the sample, the coefficients, the fit and the notes, as lines of text.
+ */
+const char *mills_fit_summary(const struct mills_fit *fit);
+
+/**
+ * A table with one row for each parameter, and columns `estimate`, `se`, `statistic` (t for least
+ * squares, and otherwise z), `p`, `lower` and `upper`. The intervals of sigma and rho are built on
+ * the log and atanh scales, and those two have no statistic.
+ */
+mills_status mills_fit_coefficients(const struct mills_fit *fit,
+                                    struct mills_table **table,
+                                    struct mills_error **error);
+
+/**
+ * A table of the counts and the measures of fit, with one column, `value`.
+ */
+mills_status mills_fit_statistics(const struct mills_fit *fit,
+                                  struct mills_table **table,
+                                  struct mills_error **error);
+
+/**
+ * A table of the fit's tests, with columns `statistic`, `df`, `df2` and `p`. A test is F if `df2`
+ * is finite, and chi-squared if it is infinite. The row `selection` tests rho = 0 or lambda = 0.
+ */
+mills_status mills_fit_tests(const struct mills_fit *fit,
+                             struct mills_table **table,
+                             struct mills_error **error);
+
+/**
+ * A table with one row for each maximum found, this fit's first. Its columns are the parameters
+ * and then `loglik`, so the start of a row can serve as start values.
+ */
+mills_status mills_fit_maxima(const struct mills_fit *fit,
+                              struct mills_table **table,
+                              struct mills_error **error);
+
+/**
+ * Frees a fit. NULL is allowed.
+ */
+void mills_fit_free(struct mills_fit *fit);
+
+/**
+ * The standard normal density.
+ */
+double mills_normal_pdf(double x);
+
+/**
+ * `mills_normal_pdf` of `n` numbers. `out` may be `x`.
+ */
+mills_status mills_normal_pdf_array(const double *x,
+                                    size_t n,
+                                    double *out,
+                                    const struct mills_options *options,
+                                    struct mills_error **error);
+
+/**
+ * The standard normal cdf, P(Z < x).
+ */
+double mills_normal_cdf(double x);
+
+/**
+ * `mills_normal_cdf` of `n` numbers. `out` may be `x`.
+ */
+mills_status mills_normal_cdf_array(const double *x,
+                                    size_t n,
+                                    double *out,
+                                    const struct mills_options *options,
+                                    struct mills_error **error);
+
+/**
+ * The upper tail of the standard normal, P(Z > x).
+ */
+double mills_normal_tail(double x);
+
+/**
+ * `mills_normal_tail` of `n` numbers. `out` may be `x`.
+ */
+mills_status mills_normal_tail_array(const double *x,
+                                     size_t n,
+                                     double *out,
+                                     const struct mills_options *options,
+                                     struct mills_error **error);
+
+/**
+ * The logarithm of the standard normal cdf.
+ */
+double mills_normal_logcdf(double x);
+
+/**
+ * `mills_normal_logcdf` of `n` numbers. `out` may be `x`.
+ */
+mills_status mills_normal_logcdf_array(const double *x,
+                                       size_t n,
+                                       double *out,
+                                       const struct mills_options *options,
+                                       struct mills_error **error);
+
+/**
+ * The standard normal quantile: infinite at 0 and 1, and NaN outside them.
+ */
+double mills_normal_quantile(double p);
+
+/**
+ * `mills_normal_quantile` of `n` numbers. `out` may be `p`.
+ */
+mills_status mills_normal_quantile_array(const double *p,
+                                         size_t n,
+                                         double *out,
+                                         const struct mills_options *options,
+                                         struct mills_error **error);
+
+/**
+ * The inverse Mills ratio pdf(x) / cdf(x), which is -E[Z | Z < x].
+ */
+double mills_inverse_mills(double x);
+
+/**
+ * `mills_inverse_mills` of `n` numbers. `out` may be `x`.
+ */
+mills_status mills_inverse_mills_array(const double *x,
+                                       size_t n,
+                                       double *out,
+                                       const struct mills_options *options,
+                                       struct mills_error **error);
+
+/**
+ * The inverse Mills ratio of the upper tail, pdf(x) / (1 - cdf(x)), which is E[Z | Z > x].
+ */
+double mills_inverse_mills_upper(double x);
+
+/**
+ * `mills_inverse_mills_upper` of `n` numbers. `out` may be `x`.
+ */
+mills_status mills_inverse_mills_upper_array(const double *x,
+                                             size_t n,
+                                             double *out,
+                                             const struct mills_options *options,
+                                             struct mills_error **error);
+
+/**
+ * E[Y | lower < Y < upper] for a normal Y with mean `mu` and standard deviation `sigma`. Either
+ * limit may be infinite. NaN unless sigma > 0 and lower <= upper.
+ */
+double mills_truncated_mean(double mu, double sigma, double lower, double upper);
+
+/**
+ * `mills_truncated_mean` of `n` sets of arguments. Each vector has `n` elements, or one for all.
+ */
+mills_status mills_truncated_mean_array(const struct mills_vector *mu,
+                                        const struct mills_vector *sigma,
+                                        const struct mills_vector *lower,
+                                        const struct mills_vector *upper,
+                                        size_t n,
+                                        double *out,
+                                        const struct mills_options *options,
+                                        struct mills_error **error);
+
+/**
+ * Var[Y | lower < Y < upper], with the arguments of `mills_truncated_mean`.
+ */
+double mills_truncated_variance(double mu, double sigma, double lower, double upper);
+
+/**
+ * `mills_truncated_variance` of `n` sets of arguments. Each vector has `n` elements, or one for all.
+ */
+mills_status mills_truncated_variance_array(const struct mills_vector *mu,
+                                            const struct mills_vector *sigma,
+                                            const struct mills_vector *lower,
+                                            const struct mills_vector *upper,
+                                            size_t n,
+                                            double *out,
+                                            const struct mills_options *options,
+                                            struct mills_error **error);
+
+/**
+ * The mean of Y when values beyond a limit are recorded as that limit, with the arguments of
+ * `mills_truncated_mean`.
+ */
+double mills_censored_mean(double mu, double sigma, double lower, double upper);
+
+/**
+ * `mills_censored_mean` of `n` sets of arguments. Each vector has `n` elements, or one for all.
+ */
+mills_status mills_censored_mean_array(const struct mills_vector *mu,
+                                       const struct mills_vector *sigma,
+                                       const struct mills_vector *lower,
+                                       const struct mills_vector *upper,
+                                       size_t n,
+                                       double *out,
+                                       const struct mills_options *options,
+                                       struct mills_error **error);
+
+/**
+ * E[y | x > a] for normal y and x with correlation `rho`. NaN unless both standard deviations are
+ * positive and |rho| <= 1.
+ */
+double mills_incidental_mean(double mu_y,
+                             double sigma_y,
+                             double mu_x,
+                             double sigma_x,
+                             double rho,
+                             double a);
+
+/**
+ * `mills_incidental_mean` of `n` sets of arguments. Each vector has `n` elements, or one for all.
+ */
+mills_status mills_incidental_mean_array(const struct mills_vector *mu_y,
+                                         const struct mills_vector *sigma_y,
+                                         const struct mills_vector *mu_x,
+                                         const struct mills_vector *sigma_x,
+                                         const struct mills_vector *rho,
+                                         const struct mills_vector *a,
+                                         size_t n,
+                                         double *out,
+                                         const struct mills_options *options,
+                                         struct mills_error **error);
+
+/**
+ * New options, all at their defaults. Free them with `mills_options_free`.
+ */
+struct mills_options *mills_options_new(void);
+
+/**
+ * Frees options. NULL is allowed.
+ */
+void mills_options_free(struct mills_options *options);
+
+/**
+ * The most threads that a call uses. The default, 0, is one for each core. A small problem starts
+ * none, and results do not depend on the number.
+ */
+mills_status mills_options_set_threads(struct mills_options *options, size_t threads);
+
+/**
+ * A fit ends when its next Newton step, which it still takes, is shorter than this many standard
+ * errors. The default is 1e-8 for a hundred rows, and grows to 1e-6 for a million.
+ */
+mills_status mills_options_set_tolerance(struct mills_options *options, double tolerance);
+
+/**
+ * The most Newton steps in one climb; the default is 200. With 0, a likelihood is evaluated at its
+ * start values, and the fit holds the log-likelihood, gradient and covariance there.
+ */
+mills_status mills_options_set_max_iterations(struct mills_options *options, size_t iterations);
+
+/**
+ * Start values, one for each parameter as the fit reports them; NaN leaves one to mills. Heckman's
+ * maximum likelihood then climbs from that rho and does not search. NULL unsets them.
+ */
+mills_status mills_options_set_start(struct mills_options *options,
+                                     const struct mills_vector *start);
+
+/**
+ * A function that is called, on the calling thread, before each pass over the rows and about every
+ * 20 ms within one. It is given `user`. NULL unsets it.
+ */
+mills_status mills_options_set_progress(struct mills_options *options,
+                                        mills_progress_callback callback,
+                                        void *user);
+
+/**
+ * The number of rows.
+ */
+size_t mills_table_rows(const struct mills_table *table);
+
+/**
+ * The number of columns.
+ */
+size_t mills_table_cols(const struct mills_table *table);
+
+/**
+ * The name of a row, or NULL past the last.
+ */
+const char *mills_table_row_name(const struct mills_table *table, size_t row);
+
+/**
+ * The name of a column, or NULL past the last.
+ */
+const char *mills_table_col_name(const struct mills_table *table, size_t col);
+
+/**
+ * The numbers, one row after another.
+ */
+const double *mills_table_values(const struct mills_table *table);
+
+/**
+ * The number in the first row and column with these names, or NaN if there is none.
+ */
+double mills_table_get(const struct mills_table *table, const char *row, const char *col);
+
+/**
+ * The table as lines of text, for a fixed-width font.
+ */
+const char *mills_table_text(const struct mills_table *table);
+
+/**
+ * Frees a table. NULL is allowed.
+ */
+void mills_table_free(struct mills_table *table);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* MILLS_H */

@@ -1,0 +1,114 @@
+//! Copies rows of a strided view into columns, centring and scaling on the way.
+
+use std::ops::Range;
+
+use super::Matrix;
+use crate::math::column::Column;
+use crate::math::simd::{Lanes, Level, Simd, dispatch};
+
+/// Writes (value − centre)·scale for each column of `matrix`, one run after another.
+pub fn copy(
+    level: Level,
+    matrix: &Matrix,
+    runs: impl Iterator<Item = Range<usize>>,
+    [centres, scales]: [&[f64]; 2],
+    columns: &mut [Column],
+) {
+    let mut copier =
+        Copier { matrix, centres, scales, columns: &mut columns[..matrix.cols()], at: 0 };
+    dispatch!(level, simd => {
+        for run in runs {
+            let done = if matrix.row_stride == 1 {
+                copier.down_columns(simd, &run)
+            } else if matrix.col_stride == 1 {
+                copier.across_rows(simd, &run)
+            } else {
+                0
+            };
+            copier.one_by_one(&run, done);
+            copier.at += run.len();
+        }
+    });
+}
+
+struct Copier<'a> {
+    matrix: &'a Matrix<'a>,
+    centres: &'a [f64],
+    scales: &'a [f64],
+    columns: &'a mut [Column],
+    /// The row of the block at which the current run starts.
+    at: usize,
+}
+
+impl Copier<'_> {
+    /// Whole vectors of contiguous columns. Returns the number of rows copied.
+    #[inline(always)]
+    fn down_columns<S: Simd>(&mut self, simd: S, run: &Range<usize>) -> usize {
+        let width = Lanes::<S>::LEN;
+        let len = run.len() / width * width;
+        if len == 0 {
+            return 0;
+        }
+        for (col, column) in self.columns.iter_mut().enumerate() {
+            let source = &self.matrix.values[self.matrix.position(run.start, col)..][..len];
+            let (centre, scale) = (self.centres[col], self.scales[col]);
+            for (to, from) in
+                column[self.at..].chunks_exact_mut(width).zip(source.chunks_exact(width))
+            {
+                ((Lanes::load(simd, from) - centre) * scale).store(to);
+            }
+        }
+        len
+    }
+
+    /// Square tiles of contiguous rows, transposed in registers. Returns the number of rows copied.
+    #[inline(always)]
+    fn across_rows<S: Simd>(&mut self, simd: S, run: &Range<usize>) -> usize {
+        let (width, cols) = (Lanes::<S>::LEN, self.columns.len());
+        if cols < width {
+            return 0;
+        }
+        let len = run.len() / width * width;
+        for row in (0..len).step_by(width) {
+            for col in (0..cols).step_by(width) {
+                // The last tile overlaps its neighbour, so that nothing outside the view is read.
+                let col = col.min(cols - width);
+                let centre = Lanes::load(simd, &self.centres[col..]);
+                let scale = Lanes::load(simd, &self.scales[col..]);
+                let mut tile = [centre; 8];
+                for (k, line) in tile.iter_mut().enumerate().take(width) {
+                    let from =
+                        &self.matrix.values[self.matrix.position(run.start + row + k, col)..];
+                    *line = (Lanes::load(simd, from) - centre) * scale;
+                }
+                for _ in 0..width.ilog2() {
+                    let before = tile;
+                    for k in 0..width / 2 {
+                        (tile[2 * k], tile[2 * k + 1]) =
+                            before[k].interleave(before[k + width / 2]);
+                    }
+                }
+                for (column, line) in self.columns[col..col + width].iter_mut().zip(tile) {
+                    line.store(&mut column[self.at + row..]);
+                }
+            }
+        }
+        len
+    }
+
+    /// The rows of the run from `done` on, in any layout.
+    #[inline(always)]
+    fn one_by_one(&mut self, run: &Range<usize>, done: usize) {
+        if done == run.len() {
+            return;
+        }
+        for (col, column) in self.columns.iter_mut().enumerate() {
+            let (centre, scale) = (self.centres[col], self.scales[col]);
+            let mut position = self.matrix.position(run.start + done, col);
+            for cell in &mut column[self.at + done..self.at + run.len()] {
+                *cell = (self.matrix.values[position] - centre) * scale;
+                position = position.wrapping_add_signed(self.matrix.row_stride);
+            }
+        }
+    }
+}

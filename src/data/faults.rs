@@ -1,0 +1,62 @@
+//! Names the cell behind a failed scan. This path is slow, and runs once.
+
+use super::block::{Block, Fate};
+use super::sample::{Response, Sample};
+use crate::error::{Error, error};
+use crate::text::{exact, list};
+
+impl Sample<'_> {
+    /// The first bad value in a block of consecutive rows.
+    pub fn fault(&self, block: &Block) -> Error {
+        (0..block.span.rows()).find_map(|i| self.row_fault(block, i)).unwrap_or_else(|| {
+            error!(
+                Data,
+                "the values are so far apart in size that their squares overflow; rescale them"
+            )
+        })
+    }
+
+    fn row_fault(&self, block: &Block, i: usize) -> Option<Error> {
+        let (fate, row) = (block.roles.fate[i], block.first_row + i);
+        if fate != Fate::Used.code() && fate != Fate::Invalid.code() {
+            return None;
+        }
+        let place = format!("row {} (counting from 1)", row + 1);
+        if let Some(weight) = self.weights.map(|weights| weights.values.get(row)) {
+            let rule = if weight < 0.0 || weight.is_infinite() {
+                Some("weights must be finite and not negative")
+            } else {
+                (self.has_frequencies() && weight.fract() != 0.0).then_some(
+                    "frequency weights must be whole numbers; analytic weights need not be",
+                )
+            };
+            if let Some(rule) = rule {
+                return Some(error!(Data, "the weight is {} in {place}; {rule}", exact(weight)));
+            }
+        }
+        let infinite = |name: String, value: f64| {
+            error!(Data, "{name} is {value} in {place}; use NaN for a missing value")
+        };
+        for (number, equation) in self.equations.iter().enumerate() {
+            if equation.response == Response::Selected && block.roles.indicator[i] != 1.0 {
+                continue;
+            }
+            let own = [("`y`", self.data.y.as_ref()), ("the offset", self.offset)];
+            for (name, vector) in own.into_iter().filter(|_| number == 0) {
+                if let Some(value) =
+                    vector.map(|vector| vector.get(row)).filter(|value| value.is_infinite())
+                {
+                    return Some(infinite(name.into(), value));
+                }
+            }
+            let matrix = equation.matrix;
+            if let Some(col) = (0..matrix.cols()).find(|&col| matrix.get(row, col).is_infinite()) {
+                let name = list(&[equation.name(col + equation.basis.first())]);
+                let name = format!("{name} (column {} of `{}`)", col + 1, equation.role);
+                return Some(infinite(name, matrix.get(row, col)));
+            }
+        }
+        (fate == Fate::Invalid.code())
+            .then(|| error!(Data, "{}", self.outcome.fault(self.data, row, &place)))
+    }
+}

@@ -1,0 +1,231 @@
+//! Fills a block from a sample.
+
+use std::ops::Range;
+use std::slice;
+
+use super::block::{Block, Fate, Frame, Roles};
+use super::copy::copy;
+use super::rows::Rows;
+use super::sample::{Equation, Response, Sample};
+use super::{Limit, Vector};
+use crate::math::column::{At, Column, Span, for_rows, sum_rows};
+use crate::math::gram::combine;
+use crate::math::simd::{Mask, Simd};
+
+/// The rows whose outcome an equation reads.
+#[inline(always)]
+fn observed<S: Simd>(response: Response, roles: &Roles, i: At<S>) -> Mask<S> {
+    if response == Response::Selected { roles.indicator.at(i) } else { i.splat(1.0) }.eq(1.0)
+}
+
+impl Sample<'_> {
+    /// Loads block `number` of `rows`. Only the frames of the `wanted` equations are filled.
+    pub fn load(&self, rows: &Rows, number: usize, wanted: &[usize], block: &mut Block) {
+        let runs = rows.runs(number);
+        let len = runs.clone().map(|run| run.len()).sum();
+        let span = Span::new(block.span.level, len);
+        block.span = span;
+        block.first_row = runs.clone().next().map_or(0, |run| run.start);
+        let Block { roles, frames, spare, .. } = block;
+
+        self.copy_roles(span, runs.clone(), roles);
+        roles.fate[..len].fill(Fate::Used.code());
+        roles.fate[len..span.rows()].fill(Fate::Padding.code());
+        self.screen_roles(span, roles);
+        for (number, (equation, frame)) in self.equations.iter().zip(frames.iter_mut()).enumerate()
+        {
+            if wanted.contains(&number) || !self.complete || !equation.separations.is_empty() {
+                let basis = &equation.basis;
+                let columns = &mut frame.columns[basis.first()..];
+                copy(span.level, equation.matrix, runs.clone(), basis.standards(), columns);
+                if basis.has_intercept() {
+                    for_rows!(span, i => frame.columns[0].set(i, 1.0));
+                }
+                if !self.complete {
+                    equation.screen(span, frame, roles);
+                }
+            }
+        }
+        self.screen_values(span, roles);
+        self.outcome.classify(span, roles);
+        self.weigh(span, roles, frames, spare);
+        for &number in wanted {
+            self.finish(&self.equations[number], span, roles, &mut frames[number], spare);
+        }
+        self.move_origin(span, roles);
+    }
+
+    fn copy_roles(
+        &self,
+        span: Span,
+        runs: impl Iterator<Item = Range<usize>> + Clone,
+        roles: &mut Roles,
+    ) {
+        let fill = |vector: Option<&Vector>, default: Option<f64>, column: &mut Column| match (
+            vector, default,
+        ) {
+            (Some(vector), _) => {
+                copy(span.level, &vector.0, runs.clone(), [&[0.0], &[1.0]], slice::from_mut(column))
+            }
+            (None, Some(value)) => for_rows!(span, i => column.set(i, value)),
+            (None, None) => {}
+        };
+        let limit =
+            |limit: &Limit, open: f64| self.outcome.reads_limits().then(|| limit.fixed(open));
+        let data = self.data;
+        fill(data.y.as_ref(), Some(0.0), &mut roles.y);
+        fill(data.indicator.as_ref(), None, &mut roles.indicator);
+        fill(data.lower.vector(), limit(&data.lower, f64::NEG_INFINITY), &mut roles.lower);
+        fill(data.upper.vector(), limit(&data.upper, f64::INFINITY), &mut roles.upper);
+        fill(self.offset, None, &mut roles.offset);
+        fill(self.weights.map(|weights| &weights.values), Some(1.0), &mut roles.weight);
+    }
+
+    /// Rejects rows that have no weight, or lack a value outside the regressors.
+    fn screen_roles(&self, span: Span, roles: &mut Roles) {
+        if self.weights.is_some() {
+            for_rows!(span, i => {
+                roles.reject(i, roles.weight.at(i).eq(0.0), Fate::Weightless);
+                roles.reject(i, roles.weight.at(i).nan(), Fate::Missing);
+            });
+        }
+        if self.complete {
+            return;
+        }
+        let response = self.equations[0].response;
+        let (offset, indicator) = (self.offset.is_some(), self.data.indicator.is_some());
+        let limits = self.outcome.reads_limits();
+        for_rows!(span, i => {
+            let mut missing = roles.y.at(i).nan();
+            if offset {
+                missing = missing | roles.offset.at(i).nan();
+            }
+            missing = missing & observed(response, roles, i);
+            if indicator {
+                missing = missing | roles.indicator.at(i).nan();
+            }
+            if limits {
+                missing = missing | roles.lower.at(i).nan() | roles.upper.at(i).nan();
+            }
+            roles.reject(i, missing, Fate::Missing);
+        });
+    }
+
+    /// Rejects values that no model can take. Infinite regressors show in the Gram matrix.
+    fn screen_values(&self, span: Span, roles: &mut Roles) {
+        let response = self.equations[0].response;
+        let (offset, weights, counts) =
+            (self.offset.is_some(), self.weights.is_some(), self.has_frequencies());
+        for_rows!(span, i => {
+            let mut invalid = roles.y.at(i).infinite();
+            if offset {
+                invalid = invalid | roles.offset.at(i).infinite();
+            }
+            invalid = invalid & observed(response, roles, i);
+            if weights {
+                let weight = roles.weight.at(i);
+                invalid = invalid | weight.lt(0.0) | weight.infinite();
+                if counts {
+                    invalid = invalid | !weight.whole();
+                }
+            }
+            roles.reject(i, invalid, Fate::Invalid);
+        });
+    }
+
+    /// Gives each equation its rows. A row that separation takes from all of them is set aside.
+    fn weigh(&self, span: Span, roles: &mut Roles, frames: &mut [Frame], spare: &mut Column) {
+        let scale = self.weight_scale;
+        let frames = &mut frames[..self.equations.len()];
+        for_rows!(span, i => roles.weight.set(i, roles.used(i).pick(roles.weight.at(i) * scale, 0.0)));
+        for (equation, frame) in self.equations.iter().zip(frames.iter_mut()) {
+            let response = equation.response;
+            for_rows!(span, i => frame.weight.set(i, observed(response, roles, i).pick(roles.weight.at(i), 0.0)));
+            equation.separate(span, frame, spare);
+        }
+        if self.equations.iter().any(|equation| !equation.separations.is_empty()) {
+            for_rows!(span, i => {
+                let mut idle = frames[0].weight.at(i).eq(0.0);
+                for frame in &frames[1..] {
+                    idle = idle & frame.weight.at(i).eq(0.0);
+                }
+                roles.reject(i, idle, Fate::Separated);
+                roles.weight.set(i, idle.pick(0.0, roles.weight.at(i)));
+            });
+        }
+    }
+
+    /// Adds the response, clears the unused rows and changes to the working columns.
+    fn finish(
+        &self,
+        equation: &Equation,
+        span: Span,
+        roles: &Roles,
+        frame: &mut Frame,
+        spare: &mut Column,
+    ) {
+        let basis = &equation.basis;
+        let Frame { columns, weight, .. } = frame;
+        let columns = &mut columns[..=basis.terms()];
+        let response = &mut columns[basis.terms()];
+        let (centre, scale) = (basis.response_centre(), basis.response_scale());
+        let source = if equation.response == Response::Binary { &roles.side } else { &roles.y };
+        let offset = (self.offset.is_some() && equation.response != Response::Binary)
+            .then_some(&roles.offset);
+        for_rows!(span, i => {
+            let mut value = source.at(i) - centre;
+            if let Some(offset) = offset {
+                value = value - offset.at(i);
+            }
+            response.set(i, value * scale);
+        });
+        if sum_rows!(span, i => weight.at(i).eq(0.0).pick(1.0, 0.0)) > 0.0 {
+            for_rows!(span, i => {
+                let unused = weight.at(i).eq(0.0);
+                for column in columns.iter_mut() {
+                    column.set(i, unused.pick(0.0, column.at(i)));
+                }
+            });
+        }
+        frame.width = basis.apply(span, columns, spare);
+        frame.plain = self.weights.is_none();
+    }
+
+    fn move_origin(&self, span: Span, roles: &mut Roles) {
+        let origin = self.origin();
+        let Roles { y, lower, upper, .. } = roles;
+        for column in
+            [y, lower, upper].into_iter().take(if self.outcome.reads_limits() { 3 } else { 1 })
+        {
+            for_rows!(span, i => column.set(i, column.at(i) - origin));
+        }
+    }
+}
+
+impl Equation<'_> {
+    /// Rejects the rows that lack a regressor of this equation.
+    fn screen(&self, span: Span, frame: &Frame, roles: &mut Roles) {
+        let columns = &frame.columns[self.basis.first()..self.basis.terms()];
+        let response = self.response;
+        for_rows!(span, i => {
+            let mut missing = i.splat(0.0).nan();
+            for column in columns {
+                missing = missing | column.at(i).nan();
+            }
+            roles.reject(i, missing & observed(response, roles, i), Fate::Missing);
+        });
+    }
+
+    /// Takes the perfectly predicted rows out of the frame, and records where their index goes.
+    fn separate(&self, span: Span, frame: &mut Frame, spare: &mut Column) {
+        for (number, direction) in self.separations.iter().enumerate() {
+            combine(span, &frame.columns, &direction.coefficients, spare);
+            for_rows!(span, i => {
+                let beyond = spare.at(i).abs().gt(direction.tolerance) & frame.weight.at(i).gt(0.0);
+                let before = if number == 0 { i.splat(0.0) } else { frame.pushed.at(i) };
+                frame.pushed.set(i, beyond.pick(spare.at(i).gt(0.0).pick(1.0, -1.0), before));
+                frame.weight.set(i, beyond.pick(0.0, frame.weight.at(i)));
+            });
+        }
+    }
+}

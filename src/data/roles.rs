@@ -1,0 +1,97 @@
+//! The caller's views, by the role that each plays in a model.
+
+use super::{Matrix, Vector};
+
+/// A censoring or truncation limit.
+#[derive(Clone, Debug, Default)]
+pub enum Limit<'a> {
+    /// There is none.
+    #[default]
+    None,
+    /// The same for every row.
+    Fixed(f64),
+    /// One for each row. An infinite value means no limit, and NaN a missing row.
+    PerRow(Vector<'a>),
+}
+
+/// What a weight means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WeightKind {
+    /// The row stands for this many identical rows.
+    Frequency,
+    /// The row is a mean over a group of this size. Only ratios of weights matter.
+    Analytic,
+    /// The inverse of the probability that the row was sampled.
+    Probability,
+}
+
+/// One weight for each row.
+#[derive(Clone, Debug)]
+pub struct Weights<'a> {
+    /// The weights.
+    pub values: Vector<'a>,
+    /// What they mean.
+    pub kind: WeightKind,
+}
+
+/// The rows that a model reads. NaN marks a missing value.
+#[derive(Clone, Debug, Default)]
+pub struct Data<'a> {
+    /// The outcome.
+    pub y: Option<Vector<'a>>,
+    /// The regressors of the outcome, without a constant.
+    pub x: Option<Matrix<'a>>,
+    /// 1 where the outcome is observed and 0 where it is not.
+    pub indicator: Option<Vector<'a>>,
+    /// The regressors of the indicator, without a constant.
+    pub z: Option<Matrix<'a>>,
+    /// The lower limit.
+    pub lower: Limit<'a>,
+    /// The upper limit.
+    pub upper: Limit<'a>,
+}
+
+impl<'a> Data<'a> {
+    /// An outcome and its regressors.
+    pub fn new(y: impl Into<Vector<'a>>, x: Matrix<'a>) -> Self {
+        Self { y: Some(y.into()), x: Some(x), ..Self::default() }
+    }
+
+    /// Adds limits.
+    pub fn between(self, lower: Limit<'a>, upper: Limit<'a>) -> Self {
+        Self { lower, upper, ..self }
+    }
+
+    /// Adds a selection equation.
+    pub fn selected(self, indicator: impl Into<Vector<'a>>, z: Matrix<'a>) -> Self {
+        Self { indicator: Some(indicator.into()), z: Some(z), ..self }
+    }
+
+    pub(crate) fn has_limits(&self) -> bool {
+        !matches!((&self.lower, &self.upper), (Limit::None, Limit::None))
+    }
+
+    /// The lower and the upper limit of one row.
+    pub(crate) fn limits(&self, row: usize) -> [f64; 2] {
+        [(&self.lower, f64::NEG_INFINITY), (&self.upper, f64::INFINITY)]
+            .map(|(limit, open)| limit.vector().map_or(limit.fixed(open), |vector| vector.get(row)))
+    }
+}
+
+impl<'a> Limit<'a> {
+    /// The limit of every row: `open` if there is none, and NaN if it varies.
+    pub(crate) fn fixed(&self, open: f64) -> f64 {
+        match self {
+            Self::None => open,
+            Self::Fixed(value) => *value,
+            Self::PerRow(_) => f64::NAN,
+        }
+    }
+
+    pub(super) fn vector(&self) -> Option<&Vector<'a>> {
+        match self {
+            Self::PerRow(vector) => Some(vector),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! From a scanned sample to the maximum of a likelihood, or to the reason that there is none.
+
+use super::likelihood::Likelihood;
+use super::model::{Constant, Model};
+use super::newton::{Ending, Newton, Objective, Order, Stop, Sums};
+use super::parameters::Chart;
+use super::runner::Runner;
+use super::separation;
+use crate::data::Vector;
+use crate::data::block::Fate;
+use crate::data::sample::Sample;
+use crate::error::{Error, Result, error};
+use crate::options::Stage;
+use crate::text::{list, significant};
+
+/// The default limit on Newton steps. A regular fit takes about five.
+const ITERATIONS: usize = 200;
+
+/// Separation is looked for when rows carry less information than this along some direction.
+const FLAT: f64 = 1e-4;
+
+/// How many times it is looked for before the likelihood is declared flat.
+const MOST_LOOKS: usize = 30;
+
+/// Where a climb ended.
+#[derive(Clone, Debug)]
+pub struct Maximum {
+    /// The working parameters.
+    pub theta: Vec<f64>,
+    /// The likelihood there.
+    pub sums: Sums,
+    /// The Newton steps taken on the whole sample.
+    pub iterations: usize,
+    /// False if the model was only evaluated at its start values.
+    pub converged: bool,
+}
+
+impl Maximum {
+    /// The end of a climb that converged.
+    pub fn reached(newton: Newton) -> Self {
+        let (theta, loglik) = newton.summit();
+        Self {
+            theta,
+            sums: Sums { loglik, ..newton.sums },
+            iterations: newton.iterations,
+            converged: true,
+        }
+    }
+
+    /// The likelihood at a caller's start values or at `default`, with no step taken.
+    pub fn evaluated(
+        likelihood: &Likelihood,
+        start: Option<&Vector>,
+        default: Vec<f64>,
+    ) -> Result<Self> {
+        let theta = start
+            .map(|given| Chart::of(likelihood).start(given, &default))
+            .transpose()?
+            .unwrap_or(default);
+        let sums = likelihood.evaluate(&theta, Order::Hessian)?;
+        Ok(Self { theta, sums, iterations: 0, converged: false })
+    }
+}
+
+/// The caller's stopping rule, with no pause for flatness.
+pub fn stop(likelihood: &Likelihood) -> Stop {
+    let options = likelihood.runner.options;
+    // The last step is still taken, so what the tolerance limits is how far from the maximum the
+    // Hessian was computed. A standard error is a smaller distance in a larger sample.
+    let default = (1e-9 * likelihood.observations().sqrt()).clamp(1e-8, 1e-6);
+    let tolerance = options.tolerance.unwrap_or(default);
+    Stop { tolerance, flatness: 0.0, iterations: options.max_iterations.unwrap_or(ITERATIONS) }
+}
+
+/// Maximises a likelihood that has one maximum, first setting aside any rows that it separates.
+pub fn maximise(
+    sample: &mut Sample,
+    model: &dyn Model,
+    runner: &Runner,
+    start: Option<&Vector>,
+) -> Result<Maximum> {
+    if runner.options.max_iterations == Some(0) {
+        return Maximum::evaluated(
+            &Likelihood::new(sample, model, runner),
+            start,
+            model.start(sample),
+        );
+    }
+    settle(sample, model, runner, start)?.ok_or_else(|| separation::explain(sample, model, runner))
+}
+
+/// As [`maximise`], but complete separation gives `None`.
+pub(super) fn settle<'a>(
+    sample: &mut Sample<'a>,
+    model: &dyn Model,
+    runner: &Runner,
+    start: Option<&Vector>,
+) -> Result<Option<Maximum>> {
+    runner.enter(Stage::Maximising);
+    'sample: loop {
+        let likelihood = Likelihood::new(sample, model, runner);
+        let mut newton = first_point(&likelihood, start)?;
+        let mut stop = Stop { flatness: FLAT, ..stop(&likelihood) };
+        for _ in 0..MOST_LOOKS {
+            match newton.climb(stop)? {
+                Ending::Converged => return Ok(Some(Maximum::reached(newton))),
+                Ending::Flat(flatness) => stop.flatness = (0.1 * flatness).max(f64::MIN_POSITIVE),
+                ending => return Err(failure(&likelihood, &newton, ending)),
+            }
+            if let Some(reduced) = separation::reduce(sample, &likelihood, &newton)? {
+                *sample = reduced;
+                if separation::is_complete(sample, model) {
+                    return Ok(None);
+                }
+                continue 'sample;
+            }
+        }
+        return Err(failure(&likelihood, &newton, Ending::Flat(0.0)));
+    }
+}
+
+/// The better of the caller's start values and ours, since both lead to the same maximum.
+fn first_point<'a>(likelihood: &'a Likelihood, start: Option<&Vector>) -> Result<Newton<'a>> {
+    let default = likelihood.model.start(likelihood.sample);
+    let given = start.map(|given| Chart::of(likelihood).start(given, &default)).transpose()?;
+    let ours = Newton::at(likelihood, warm_up(likelihood, default, None)?)?;
+    let Some(given) = given else { return Ok(ours) };
+    let theirs = Newton::at(likelihood, given)?;
+    Ok(if theirs.sums.loglik > ours.sums.loglik { theirs } else { ours })
+}
+
+/// Improves start values on a sixteenth of a large sample, which saves two or three full passes.
+/// `range` confines the last parameter.
+pub fn warm_up(
+    likelihood: &Likelihood,
+    theta: Vec<f64>,
+    range: Option<[f64; 2]>,
+) -> Result<Vec<f64>> {
+    let rows = (likelihood.sample.tally.rows(Fate::Used) / 16.0).min(131_072.0);
+    if rows < (50.0 * likelihood.len() as f64).max(1024.0) {
+        return Ok(theta);
+    }
+    let pilot = likelihood.pilot(rows, None);
+    let mut newton = Newton::at(&pilot, theta.clone())?;
+    range.into_iter().for_each(|range| newton.confine(range));
+    let ending =
+        newton.climb(Stop { tolerance: 0.03 * rows.sqrt(), flatness: 1e-3, iterations: 10 })?;
+    // A rare dummy may be absent from the pilot, or separate it. Then the pilot is no guide.
+    let shares: Vec<_> = pilot.information_shares(&newton.theta, newton.pivots()).collect();
+    let even = shares.iter().all(|share| *share > 0.05 * shares[0]);
+    Ok(if ending == Ending::Converged && even { newton.summit().0 } else { theta })
+}
+
+/// Why a climb that did not converge has no answer.
+pub fn failure(likelihood: &Likelihood, newton: &Newton, ending: Ending) -> Error {
+    let steps = newton.iterations;
+    let shares = likelihood.information_shares(&newton.theta, newton.pivots());
+    let flattest = shares.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
+    match (ending, flattest) {
+        (Ending::Runaway(k, upwards), _) => match (likelihood.model.constants()[k], upwards) {
+            (Constant::Sigma { .. }, true) => error!(
+                NoMaximum,
+                "the likelihood rises as sigma grows without bound, so no finite estimate exists; \
+                 the outcome falls away from its limit more slowly than any truncated normal"
+            ),
+            (Constant::Sigma { .. }, false) => exact_fit(),
+            (Constant::Rho, _) => error!(
+                NoMaximum,
+                "the likelihood rises as rho runs to {}, so it has no interior maximum here; \
+                 try the two-step estimator",
+                if upwards { "+1" } else { "-1" }
+            ),
+        },
+        (_, Some((column, share))) if share < 1e-10 && likelihood.model.can_separate() => {
+            let equation = &likelihood.sample.equations[likelihood.model.equations()[0]];
+            error!(
+                NoMaximum,
+                "the likelihood is flat along {}: with the columns before it, it predicts some \
+                 outcomes almost perfectly, so no finite estimate can be found; drop it",
+                list(&[equation.name(equation.basis.kept()[column])])
+            )
+        }
+        (Ending::Exhausted, _) => error!(
+            NotConverged,
+            "no convergence in {steps} iteration{}: the maximum is still {} standard errors away; \
+             raise `max_iterations`",
+            if steps == 1 { "" } else { "s" },
+            significant(newton.step(None).decrement, 2)
+        ),
+        _ => error!(
+            NotConverged,
+            "no convergence: after {steps} iterations no step raises the likelihood, yet this is \
+             not a maximum; look for extreme values in the data"
+        ),
+    }
+}
+
+/// The error for a likelihood that grows without bound as σ falls.
+pub fn exact_fit() -> Error {
+    error!(
+        NoMaximum,
+        "the regressors fit the observed outcomes exactly, so the likelihood rises without bound as \
+         sigma falls to 0 and no estimate exists; use more rows or fewer columns"
+    )
+}

@@ -1,0 +1,14 @@
+//! The one engine: passes over the rows, and the search for a maximum. It knows no model by name.
+
+pub mod chain;
+pub mod likelihood;
+pub mod maximise;
+pub mod model;
+pub mod newton;
+pub mod parameters;
+pub mod profile;
+pub mod rho;
+pub mod runner;
+pub mod scan;
+mod separation;
+mod threads;

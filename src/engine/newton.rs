@@ -1,0 +1,361 @@
+//! Newton's method with a safeguarded step, for any smooth objective.
+//!
+//! Distances are in standard errors: the *decrement* of a step d is √(d'Hd).
+
+use std::ops::Range;
+
+use crate::error::Result;
+use crate::math::ldl::{Ldl, add_scaled, dot};
+
+/// How many derivatives to compute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// The value and the gradient.
+    Gradient,
+    /// The information too.
+    Hessian,
+}
+
+/// An objective and its derivatives at one point.
+#[derive(Clone, Debug)]
+pub struct Sums {
+    /// The value.
+    pub loglik: f64,
+    /// The gradient.
+    pub gradient: Vec<f64>,
+    /// Minus the Hessian: the lower triangle of a row-major square, or empty.
+    pub information: Vec<f64>,
+}
+
+/// One of the trailing parameters, whose range and steps are limited.
+#[derive(Clone, Debug)]
+pub struct Bounded {
+    /// Its least and greatest values. If they are equal the parameter is held fixed.
+    pub range: [f64; 2],
+    /// If it is ln σ: the coefficients β that it scales, and the power k for which the objective is
+    /// concave in β/σᵏ and 1/σᵏ.
+    pub scales: Option<(Range<usize>, f64)>,
+}
+
+/// What Newton's method climbs.
+pub trait Objective {
+    /// The value and derivatives at `theta`.
+    fn evaluate(&self, theta: &[f64], order: Order) -> Result<Sums>;
+
+    /// The trailing parameters.
+    fn bounded(&self) -> Vec<Bounded>;
+
+    /// The mean information of a row along the flattest direction, from the pivots of the
+    /// information. It is near 1 in a regular problem and falls towards 0 under separation.
+    fn flatness(&self, theta: &[f64], pivots: &[f64]) -> f64;
+
+    /// The number of observations, which sets how fast the Hessian changes.
+    fn observations(&self) -> f64;
+
+    /// The cost of an evaluation with the Hessian, in evaluations without.
+    fn hessian_cost(&self) -> f64;
+}
+
+/// When a climb stops.
+#[derive(Clone, Copy, Debug)]
+pub struct Stop {
+    /// It has converged when the decrement is below this.
+    pub tolerance: f64,
+    /// It pauses when [`Objective::flatness`] is below this.
+    pub flatness: f64,
+    /// It gives up after this many steps.
+    pub iterations: usize,
+}
+
+/// Why a climb stopped.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ending {
+    /// At a maximum.
+    Converged,
+    /// The objective has become this flat. The climb can be resumed.
+    Flat(f64),
+    /// This trailing parameter presses on its upper (`true`) or lower bound.
+    Runaway(usize, bool),
+    /// The steps ran out.
+    Exhausted,
+    /// No step improves the objective, yet this is no maximum.
+    Stalled,
+}
+
+/// The Newton step at the current point.
+#[derive(Clone, Debug, Default)]
+pub struct Step {
+    /// The change in the parameters, to first order.
+    pub change: Vec<f64>,
+    /// Its length in standard errors, before any bound cut it.
+    pub decrement: f64,
+    /// The slope along the last parameter, with the others at their best.
+    pub last_slope: f64,
+}
+
+/// The factorised information, mended where it is not positive definite.
+#[derive(Clone)]
+struct Factor {
+    ldl: Ldl,
+    /// How many leading pivots were positive.
+    concave: usize,
+    /// The last pivot, before any mending.
+    last_pivot: f64,
+}
+
+impl Factor {
+    /// A pivot below this share of its diagonal is rounding.
+    const SINGULAR: f64 = 1e-15;
+
+    fn new(Sums { gradient, information, .. }: &Sums, bounded: &[Bounded]) -> Self {
+        let len = gradient.len();
+        let mut factor = Self { ldl: Ldl::with_capacity(len), concave: len, last_pivot: f64::NAN };
+        let mut bent = Vec::new();
+        for i in 0..len {
+            let mut row = &information[i * len..=i * len + i];
+            let own = (i + bounded.len()).checked_sub(len).map(|k| &bounded[k]);
+            if let Some((coefficients, power)) = own.and_then(|own| own.scales.clone()) {
+                // The second-order part of `Newton::moved` adds these multiples of the gradient.
+                row.clone_into(&mut bent);
+                coefficients.chain([i]).for_each(|j| bent[j] -= power * gradient[j]);
+                row = &bent;
+            }
+            let (pivot, floor) = (factor.ldl.push(row), Self::SINGULAR * row[i].abs());
+            factor.last_pivot = pivot;
+            if pivot.is_nan() || pivot <= floor {
+                factor.concave = factor.concave.min(i);
+                if pivot < -1e3 * floor { factor.ldl.set_pivot(-pivot) } else { factor.ldl.skip() }
+            }
+        }
+        factor
+    }
+}
+
+/// A climb in progress.
+#[derive(Clone)]
+pub struct Newton<'a> {
+    objective: &'a dyn Objective,
+    /// The trailing parameters.
+    pub bounded: Vec<Bounded>,
+    /// The current point.
+    pub theta: Vec<f64>,
+    /// The objective there. The information may be that of an earlier point.
+    pub sums: Sums,
+    /// The steps taken.
+    pub iterations: usize,
+    factor: Factor,
+    /// Whether the information is that of the current point.
+    exact: bool,
+    paused_at: Option<usize>,
+}
+
+/// A decrement below this that no longer falls is rounding.
+const NOISE: f64 = 1e-4;
+
+impl<'a> Newton<'a> {
+    /// Evaluates the objective at `theta`.
+    pub fn at(objective: &'a dyn Objective, theta: Vec<f64>) -> Result<Self> {
+        let (bounded, sums) = (objective.bounded(), objective.evaluate(&theta, Order::Hessian)?);
+        let factor = Factor::new(&sums, &bounded);
+        Ok(Self {
+            objective,
+            bounded,
+            theta,
+            sums,
+            iterations: 0,
+            factor,
+            exact: true,
+            paused_at: None,
+        })
+    }
+
+    /// The pivots of the information.
+    pub fn pivots(&self) -> &[f64] {
+        self.factor.ldl.pivots()
+    }
+
+    /// Minus the curvature along the last parameter, with the others at their best.
+    pub fn last_curvature(&self) -> f64 {
+        self.factor.last_pivot
+    }
+
+    /// Confines the last parameter to a range.
+    pub fn confine(&mut self, range: [f64; 2]) {
+        if let Some(last) = self.bounded.last_mut() {
+            last.range = range;
+        }
+    }
+
+    fn first_bounded(&self) -> usize {
+        self.theta.len() - self.bounded.len()
+    }
+
+    /// The number of parameters that may move. Only the last can be fixed.
+    fn free(&self) -> usize {
+        self.theta.len()
+            - usize::from(self.bounded.last().is_some_and(|last| last.range[0] == last.range[1]))
+    }
+
+    /// The Newton step. A trailing parameter that would go too far stops short, and those before it
+    /// do their best given that. `forced` sets the change in the last parameter.
+    pub fn step(&self, forced: Option<f64>) -> Step {
+        let mut change = self.sums.gradient.clone();
+        self.factor.ldl.forward(&mut change);
+        let last_slope = change.last().copied().unwrap_or(0.0);
+        let mut square = 0.0;
+        for (i, (change, pivot)) in change.iter_mut().zip(self.pivots()).enumerate() {
+            square += if i < self.free() { *change * (*change / pivot) } else { 0.0 };
+            *change /= pivot;
+        }
+        self.factor.ldl.backward(&mut change, |i, change| {
+            match (i.checked_sub(self.first_bounded()), forced) {
+                (None, _) => change,
+                (_, Some(forced)) if i + 1 == self.theta.len() => forced,
+                (Some(k), _) => {
+                    let Bounded { range, scales } = &self.bounded[k];
+                    let [down, up] = range.map(|end| end - self.theta[i]);
+                    match scales {
+                        // 1/σᵏ falls by at most three quarters.
+                        Some((_, k)) => {
+                            let [down, up] = [down, up].map(|room| -(-k * room).exp_m1() / k);
+                            change.min(0.75 / k).min(up).max(down)
+                        }
+                        None => change.clamp(-1.0, 1.0).min(up).max(down),
+                    }
+                }
+            }
+        });
+        Step { change, decrement: square.sqrt(), last_slope }
+    }
+
+    /// The point `length` of the way along a step, on a line that is straight in β/σᵏ and 1/σᵏ.
+    pub fn moved(&self, step: &Step, length: f64) -> Vec<f64> {
+        let mut theta = self.theta.clone();
+        add_scaled(&mut theta, length, &step.change);
+        for (i, bounded) in (self.first_bounded()..).zip(&self.bounded) {
+            if let Some((coefficients, power)) = bounded.scales.clone() {
+                let fall = power * length * step.change[i];
+                theta[i] = self.theta[i] - (-fall).ln_1p() / power;
+                for j in coefficients {
+                    theta[j] = self.theta[j] + length * step.change[j] / (1.0 - fall);
+                }
+            }
+        }
+        theta
+    }
+
+    /// The maximum and its value after a climb has converged: the last step, taken on trust.
+    pub fn summit(&self) -> (Vec<f64>, f64) {
+        let step = self.step(None);
+        (self.moved(&step, 1.0), self.sums.loglik + 0.5 * step.decrement.powi(2))
+    }
+
+    /// Climbs until a reason to stop. It converges only on an exact Hessian.
+    pub fn climb(&mut self, stop: Stop) -> Result<Ending> {
+        let (mut previous, mut last_flatness) = (f64::INFINITY, f64::NAN);
+        let (mut pressing, mut waited) = (0, 0);
+        loop {
+            let step = self.step(None);
+            if !(self.sums.loglik + step.decrement).is_finite() {
+                return Ok(Ending::Stalled);
+            }
+            if self.exact {
+                let flatness = self.objective.flatness(&self.theta, self.pivots());
+                if flatness < stop.flatness && self.paused_at != Some(self.iterations) {
+                    self.paused_at = Some(self.iterations);
+                    return Ok(Ending::Flat(flatness));
+                }
+                let stuck = step.decrement < NOISE && step.decrement > 0.8 * previous;
+                if self.factor.concave >= self.free() && (step.decrement <= stop.tolerance || stuck)
+                {
+                    // A row far in a tail can move a long way, and take its information with it,
+                    // for a tiny decrement. Under separation that never ends.
+                    let drift = (flatness / last_flatness - 1.0).abs();
+                    let short = flatness > 1e-2 || step.decrement.powi(2) <= 1e-10 * flatness;
+                    if short || drift < if waited < 25 { 1e-6 } else { 1e-2 } {
+                        return Ok(Ending::Converged);
+                    }
+                    waited += 1;
+                }
+                last_flatness = flatness;
+            }
+            match self.pressed(&step) {
+                Some(ending) if pressing >= 2 => return Ok(ending),
+                Some(_) => pressing += 1,
+                None => pressing = 0,
+            }
+            if self.iterations >= stop.iterations {
+                return Ok(Ending::Exhausted);
+            }
+            if !self.advance(&step, self.next_order(step.decrement, previous, stop))? {
+                return Ok(self.pressed(&step).unwrap_or(Ending::Stalled));
+            }
+            previous = step.decrement;
+        }
+    }
+
+    /// The free parameter, if any, that is at a bound and that the step leaves there.
+    fn pressed(&self, step: &Step) -> Option<Ending> {
+        (self.first_bounded()..self.free()).zip(&self.bounded).enumerate().find_map(
+            |(k, (i, bounded))| {
+                let end =
+                    bounded.range.iter().position(|end| (self.theta[i] - end).abs() < 1e-9)?;
+                (step.change[i].abs() < 1e-9).then_some(Ending::Runaway(k, end == 1))
+            },
+        )
+    }
+
+    /// Keeps the present Hessian if a few gradients will finish the climb for less than a new one.
+    fn next_order(&self, decrement: f64, previous: f64, stop: Stop) -> Order {
+        let rate = if self.exact {
+            decrement / self.objective.observations().sqrt()
+        } else {
+            decrement / previous
+        };
+        let gradients = ((decrement * rate / stop.tolerance).ln() / -rate.ln()).ceil();
+        let cost = self.objective.hessian_cost();
+        let last = self.iterations + 2 >= stop.iterations;
+        if cost > 1.0 && rate < 0.3 && gradients >= 1.0 && gradients <= cost + 1.0 && !last {
+            Order::Gradient
+        } else {
+            Order::Hessian
+        }
+    }
+
+    /// Takes as much of a step as raises the objective, and says whether any did.
+    fn advance(&mut self, step: &Step, order: Order) -> Result<bool> {
+        let slope = dot(&self.sums.gradient, &step.change).max(0.0);
+        let rounding = 1e-12 * self.sums.loglik.abs() + 1e-7;
+        let flatness = self.objective.flatness(&self.theta, self.pivots());
+        let mut length = 1.0;
+        while length > 1e-12 {
+            let theta = self.moved(step, length);
+            let sums = self.objective.evaluate(&theta, order)?;
+            let gain = sums.loglik - self.sums.loglik;
+            if gain >= 1e-4 * length * slope - rounding || (step.decrement < NOISE && gain > -NOISE)
+            {
+                if order == Order::Gradient {
+                    (self.sums.loglik, self.sums.gradient) = (sums.loglik, sums.gradient);
+                } else {
+                    let factor = Factor::new(&sums, &self.bounded);
+                    // Gains elsewhere can hide that a few rows were thrown far into a tail, from
+                    // where Newton's method cannot bring them back.
+                    if flatness > 1e-9
+                        && self.objective.flatness(&theta, factor.ldl.pivots()) < 1e-3 * flatness
+                    {
+                        length *= 0.25;
+                        continue;
+                    }
+                    (self.sums, self.factor) = (sums, factor);
+                }
+                (self.theta, self.exact) = (theta, order == Order::Hessian);
+                self.iterations += 1;
+                return Ok(true);
+            }
+            // The top of the parabola through what is known. `max` turns a NaN into the short end.
+            let top = 0.5 * length * slope / (length * slope - gain);
+            length *= f64::min(top.max(0.1), 0.5);
+        }
+        Ok(false)
+    }
+}

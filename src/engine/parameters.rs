@@ -1,0 +1,175 @@
+//! Between working parameters and the ones that a caller sees.
+//!
+//! A caller sees every term of every linear index, omitted or not, then σ and ρ themselves.
+
+use nalgebra::DMatrix;
+
+use super::likelihood::Likelihood;
+use super::model::Constant;
+use crate::data::Vector;
+use crate::data::basis::Basis;
+use crate::data::sample::Sample;
+use crate::error::{Result, error};
+use crate::text::exact;
+
+/// A parameter that is not a coefficient.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ancillary {
+    /// σ, which is worked on as its logarithm.
+    Sigma,
+    /// ρ, which is worked on as its inverse hyperbolic tangent.
+    Rho,
+    /// The coefficient of a Mills ratio.
+    Lambda,
+}
+
+impl Ancillary {
+    /// The name that fits report.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sigma => "sigma",
+            Self::Rho => "rho",
+            Self::Lambda => "lambda",
+        }
+    }
+
+    /// The natural value, and its derivative with respect to the working one.
+    pub fn natural(self, working: f64) -> (f64, f64) {
+        match self {
+            Self::Sigma => (working.exp(), working.exp()),
+            Self::Rho => (working.tanh(), working.cosh().powi(-2)),
+            Self::Lambda => (working, 1.0),
+        }
+    }
+
+    /// The working value, which is not finite outside the parameter's range.
+    pub fn working(self, natural: f64) -> f64 {
+        match self {
+            Self::Sigma => natural.ln(),
+            Self::Rho => natural.atanh(),
+            Self::Lambda => natural,
+        }
+    }
+}
+
+/// The map from working parameters to natural ones. It owns its numbers.
+#[derive(Clone, Debug)]
+pub struct Chart {
+    /// For each linear index: its basis, and what its constant is measured from.
+    pub linear: Vec<(Basis, f64)>,
+    /// The constants.
+    pub constants: Vec<Ancillary>,
+}
+
+impl Chart {
+    /// The chart of linear indices on these equations, then these constants.
+    pub fn new(sample: &Sample, equations: &[usize], constants: Vec<Ancillary>) -> Self {
+        let index = |&equation: &usize| {
+            (
+                sample.equations[equation].basis.clone(),
+                if equation == 0 { sample.origin() } else { 0.0 },
+            )
+        };
+        Self { linear: equations.iter().map(index).collect(), constants }
+    }
+
+    /// The chart of a likelihood.
+    pub fn of(likelihood: &Likelihood) -> Self {
+        let ancillary = |constant: &Constant| match constant {
+            Constant::Sigma { .. } => Ancillary::Sigma,
+            Constant::Rho => Ancillary::Rho,
+        };
+        let model = likelihood.model;
+        Self::new(
+            likelihood.sample,
+            model.equations(),
+            model.constants().iter().map(ancillary).collect(),
+        )
+    }
+
+    /// The number of natural parameters.
+    pub fn len(&self) -> usize {
+        self.linear.iter().map(|(basis, _)| basis.terms()).sum::<usize>() + self.constants.len()
+    }
+
+    /// Maps each linear index's part of a working vector, then each constant with its position.
+    fn map(
+        &self,
+        working: &[f64],
+        linear: impl Fn(&Basis, f64, &[f64]) -> Vec<f64>,
+        constant: impl Fn(Ancillary, usize) -> f64,
+    ) -> Vec<f64> {
+        let (mut natural, mut at) = (Vec::with_capacity(self.len()), 0);
+        for (basis, origin) in &self.linear {
+            natural.extend(linear(basis, *origin, &working[at..at + basis.kept().len()]));
+            at += basis.kept().len();
+        }
+        natural.extend(self.constants.iter().zip(at..).map(|(&kind, at)| constant(kind, at)));
+        natural
+    }
+
+    /// The natural parameters at `theta`.
+    pub fn natural(&self, theta: &[f64]) -> Vec<f64> {
+        let linear = |basis: &Basis, origin: f64, working: &[f64]| {
+            let mut terms = basis.to_terms(working);
+            terms.iter_mut().take(basis.first()).for_each(|constant| *constant += origin);
+            terms
+        };
+        self.map(theta, linear, |kind, at| kind.natural(theta[at]).0)
+    }
+
+    /// A gradient at `theta`, with respect to the natural parameters.
+    pub fn gradient(&self, theta: &[f64], gradient: &[f64]) -> Vec<f64> {
+        let linear = |basis: &Basis, _, working: &[f64]| basis.gradient_to_terms(working);
+        self.map(gradient, linear, |kind, at| gradient[at] / kind.natural(theta[at]).1)
+    }
+
+    /// The covariance of the natural parameters, by the delta method.
+    pub fn covariance(&self, theta: &[f64], working: &DMatrix<f64>) -> DMatrix<f64> {
+        let left_multiply = |matrix: &DMatrix<f64>| {
+            let column = |j: usize| {
+                let column = &matrix.as_slice()[j * matrix.nrows()..][..matrix.nrows()];
+                let linear = |basis: &Basis, _, working: &[f64]| basis.to_terms(working);
+                self.map(column, linear, |kind, at| column[at] * kind.natural(theta[at]).1)
+            };
+            DMatrix::from_iterator(self.len(), matrix.ncols(), (0..matrix.ncols()).flat_map(column))
+        };
+        let mut natural = left_multiply(&left_multiply(working).transpose());
+        natural.fill_upper_triangle_with_lower_triangle();
+        natural
+    }
+
+    /// A caller's start values as working parameters. NaN takes its value from `default`.
+    pub fn start(&self, given: &Vector, default: &[f64]) -> Result<Vec<f64>> {
+        if given.len() != self.len() {
+            return Err(error!(
+                Argument,
+                "there are {} start values for {} parameters",
+                given.len(),
+                self.len()
+            ));
+        }
+        if let Some(k) = given.iter().position(f64::is_infinite) {
+            return Err(error!(Argument, "start value {} (counting from 1) is infinite", k + 1));
+        }
+        let choose = |(given, default): (f64, f64)| if given.is_nan() { default } else { given };
+        let mut values = given.iter().zip(self.natural(default)).map(choose);
+        let mut theta = Vec::with_capacity(default.len());
+        for (basis, origin) in &self.linear {
+            let mut terms: Vec<_> = values.by_ref().take(basis.terms()).collect();
+            terms.iter_mut().take(basis.first()).for_each(|constant| *constant -= origin);
+            theta.extend(basis.to_working(&terms));
+        }
+        for (kind, value) in self.constants.iter().zip(values) {
+            if !kind.working(value).is_finite() {
+                let (name, value) = (kind.name(), exact(value));
+                return Err(error!(
+                    Argument,
+                    "the start value {value} is outside the range of {name}"
+                ));
+            }
+            theta.push(kind.working(value));
+        }
+        Ok(theta)
+    }
+}

@@ -1,0 +1,221 @@
+//! The search for every maximum of a likelihood whose last parameter is α = atanh ρ.
+//!
+//! It walks the profile outwards from ρ = 0, finds where the slope turns down, and climbs from each
+//! such place with all parameters free. A large sample is walked on a pilot first, and the pilot
+//! is believed only if it leaves no doubt.
+
+use super::likelihood::{Likelihood, RHO_BOUND};
+use super::maximise::{Maximum, failure, stop, warm_up};
+use super::newton::{Ending, Newton, Objective, Order};
+use super::parameters::Chart;
+use super::profile::{GRID, Node, Walker};
+use crate::data::Vector;
+use crate::data::block::Fate;
+use crate::error::{Result, error};
+use crate::options::Stage;
+
+/// How closely the walk finds each point, in standard errors. The error left is its cube.
+const WALK_TOLERANCE: f64 = 0.3;
+
+/// A pilot rules out a ρ whose log-likelihood is this far below its best: five standard errors.
+const RULED_OUT: f64 = 12.5;
+
+/// A stationary point with less curvature than this is an inflection or a plateau, not a maximum.
+const LEAST_CURVATURE: f64 = 1e-3;
+
+/// What the search found.
+pub struct Maxima {
+    /// The interior maxima, highest first.
+    pub interior: Vec<Maximum>,
+    /// The sign of ρ and the log-likelihood at a boundary that is higher than all of them.
+    pub boundary: Option<(f64, f64)>,
+}
+
+/// Finds the maxima, given the maximum `origin` at ρ = 0.
+pub fn search(likelihood: &Likelihood, origin: Vec<f64>) -> Result<Maxima> {
+    let used = likelihood.sample.tally.rows(Fate::Used);
+    // The outcome's rows are the scarce ones.
+    let informative = likelihood.sample.tally.side_rows[2] / used;
+    let mut rows =
+        (40.0 * likelihood.len() as f64).max(1500.0) / informative.min(1.0 - informative);
+    while 3.0 * rows < used {
+        if let Some(maxima) = by_pilot(likelihood, &origin, rows)? {
+            return Ok(maxima);
+        }
+        rows *= 6.0;
+    }
+
+    let nodes = walk(likelihood, origin)?;
+    let interior = polish(likelihood, &peaks(&nodes), false)?;
+    let ends = [nodes.first(), nodes.last()].into_iter().flatten();
+    let edge = ends
+        .filter(|node| node.alpha().abs() == RHO_BOUND)
+        .max_by(|a, b| a.loglik.total_cmp(&b.loglik));
+    let boundary =
+        edge.filter(|edge| interior.first().is_none_or(|best| edge.loglik > best.sums.loglik));
+    let boundary = boundary.map(|node| (node.alpha().signum(), node.loglik));
+    if interior.is_empty() {
+        return Err(no_interior_maximum(&nodes));
+    }
+    Ok(Maxima { interior, boundary })
+}
+
+fn no_interior_maximum(nodes: &[Node]) -> crate::Error {
+    let by_height = |a: &&Node, b: &&Node| a.loglik.total_cmp(&b.loglik);
+    match (nodes.iter().min_by(by_height), nodes.iter().max_by(by_height)) {
+        (Some(lowest), Some(highest)) => error!(
+            NoMaximum,
+            "the likelihood {}, so it has no interior maximum; try the two-step estimator",
+            match highest.alpha() {
+                _ if highest.loglik - lowest.loglik < 1e-6 => "is flat in rho",
+                0.0.. => "rises as rho runs to +1",
+                _ => "rises as rho runs to -1",
+            }
+        ),
+        _ => error!(NotConverged, "the likelihood could not be maximised even at rho = 0"),
+    }
+}
+
+/// The maximum that a caller's start values lead to.
+pub fn climb_from(likelihood: &Likelihood, origin: Vec<f64>, start: &Vector) -> Result<Maximum> {
+    let mut given = Chart::of(likelihood).start(start, &origin)?;
+    let last = given.len() - 1;
+    given[last] = given[last].clamp(-RHO_BOUND, RHO_BOUND);
+    // Only ρ decides where the climb ends, so the other values are used where they are better.
+    let mut ours = Walker::new(likelihood, origin, WALK_TOLERANCE)?;
+    ours.visit(given[last])?;
+    let (ours, theirs) = (ours.into_newton(), Newton::at(likelihood, given)?);
+    let mut newton = if theirs.sums.loglik > ours.sums.loglik { theirs } else { ours };
+    newton.confine([-RHO_BOUND, RHO_BOUND]);
+    newton.iterations = 0;
+    likelihood.runner.enter(Stage::Maximising);
+    match newton.climb(stop(likelihood))? {
+        Ending::Converged if newton.last_curvature() > LEAST_CURVATURE => {
+            Ok(Maximum::reached(newton))
+        }
+        Ending::Converged => {
+            let upwards = newton.theta[last] > 0.0;
+            Err(failure(likelihood, &newton, Ending::Runaway(newton.bounded.len() - 1, upwards)))
+        }
+        ending => Err(failure(likelihood, &newton, ending)),
+    }
+}
+
+/// The profile in order of α. Each side is left once it has fallen too far to recover.
+fn walk(likelihood: &Likelihood, origin: Vec<f64>) -> Result<Vec<Node>> {
+    likelihood.runner.enter(Stage::Searching);
+    let mut centre = Walker::new(likelihood, origin, WALK_TOLERANCE)?;
+    let mut nodes: Vec<_> = centre.settle()?.into_iter().collect();
+    let uphill = nodes.first().map_or(1.0, |node| 1f64.copysign(node.slope));
+    let hopeless = 25.0 + 0.02 * likelihood.observations();
+    for sign in [uphill, -uphill] {
+        let mut walker = centre.fork();
+        for size in GRID {
+            let Some(node) = walker.visit(sign * size)? else { break };
+            let best = nodes.iter().map(|node| node.loglik).fold(node.loglik, f64::max);
+            let falling = sign * node.slope < 0.0 && size > 1.0 && node.loglik < best - hopeless;
+            nodes.push(node);
+            if falling {
+                break;
+            }
+        }
+    }
+    nodes.sort_by(|a, b| a.alpha().total_cmp(&b.alpha()));
+    Ok(nodes)
+}
+
+/// A place from which to climb, and the range of α that the climb should stay in.
+struct Peak {
+    theta: Vec<f64>,
+    range: [f64; 2],
+}
+
+/// The places where the slope turns from up to down.
+///
+/// Between two nodes the slope is taken to be the cubic with their slopes and curvatures, which
+/// reveals a maximum and a minimum that share one interval.
+fn peaks(nodes: &[Node]) -> Vec<Peak> {
+    const STEPS: u8 = 16;
+    let mut peaks = Vec::new();
+    for (k, pair) in nodes.windows(2).enumerate() {
+        let (left, right) = (&pair[0], &pair[1]);
+        let width = right.alpha() - left.alpha();
+        let slope = |step: u8| {
+            let (t, u) =
+                (f64::from(step) / f64::from(STEPS), f64::from(STEPS - step) / f64::from(STEPS));
+            u * u * ((1.0 + 2.0 * t) * left.slope - t * width * left.curvature)
+                + t * t * ((1.0 + 2.0 * u) * right.slope + u * width * right.curvature)
+        };
+        for step in (0..STEPS).filter(|&step| slope(step) > 0.0 && slope(step + 1) <= 0.0) {
+            let t = (f64::from(step) + slope(step) / (slope(step) - slope(step + 1)))
+                / f64::from(STEPS);
+            let theta = left.theta.iter().zip(&right.theta).map(|(a, b)| a + t * (b - a)).collect();
+            // One node wider on each side, since the slopes are only approximate.
+            let range =
+                [&nodes[k.saturating_sub(1)], nodes.get(k + 2).unwrap_or(right)].map(Node::alpha);
+            peaks.push(Peak { theta, range });
+        }
+    }
+    peaks
+}
+
+/// Climbs from each peak, and returns the distinct maxima, highest first.
+fn polish(likelihood: &Likelihood, peaks: &[Peak], from_pilot: bool) -> Result<Vec<Maximum>> {
+    likelihood.runner.enter(Stage::Maximising);
+    let mut maxima: Vec<Maximum> = Vec::new();
+    for Peak { theta, range } in peaks {
+        let mut newton = if from_pilot {
+            Newton::at(likelihood, warm_up(likelihood, theta.clone(), Some(*range))?)?
+        } else {
+            // Near |ρ| = 1 an interpolated point can be far below the profile, and climb elsewhere.
+            let mut walker = Walker::new(likelihood, theta.clone(), 1.0)?;
+            walker.settle()?;
+            walker.into_newton()
+        };
+        newton.confine(*range);
+        match newton.climb(stop(likelihood))? {
+            Ending::Converged if newton.last_curvature() > LEAST_CURVATURE => {
+                let (found, last) = (Maximum::reached(newton), theta.len() - 1);
+                if maxima.iter().all(|known| (known.theta[last] - found.theta[last]).abs() > 1e-3) {
+                    maxima.push(found);
+                }
+            }
+            Ending::Exhausted if likelihood.runner.options.max_iterations.is_some() => {
+                return Err(failure(likelihood, &newton, Ending::Exhausted));
+            }
+            _ => {}
+        }
+    }
+    maxima.sort_by(|a, b| b.sums.loglik.total_cmp(&a.sums.loglik));
+    Ok(maxima)
+}
+
+/// The maxima that a pilot of `rows` points to, or `None` if it leaves room for doubt.
+fn by_pilot(likelihood: &Likelihood, origin: &[f64], rows: f64) -> Result<Option<Maxima>> {
+    let tally = &likelihood.sample.tally;
+    let row_weight = tally.weight() / tally.rows(Fate::Used);
+    let pilot = likelihood.pilot(rows, Some(origin));
+    let nodes = walk(&pilot, origin.to_vec())?;
+
+    // What the pilot does not rule out must be one concave stretch, clear of both ends.
+    let best = nodes.iter().map(|node| node.loglik).fold(f64::NEG_INFINITY, f64::max);
+    let plausible = |node: &Node| node.loglik > best - RULED_OUT * row_weight;
+    let (Some(first), Some(last)) =
+        (nodes.iter().position(plausible), nodes.iter().rposition(plausible))
+    else {
+        return Ok(None);
+    };
+    if first == 0
+        || last + 1 == nodes.len()
+        || nodes[first..=last].iter().any(|node| node.curvature <= 0.0)
+    {
+        return Ok(None);
+    }
+    let interior = polish(likelihood, &peaks(&nodes), true)?;
+    let Some(highest) = interior.first() else { return Ok(None) };
+
+    // If the pilot resembles the sample, twice what it loses at the sample's maximum is χ².
+    // Outliers that it missed make the loss far larger.
+    let loss = (best - pilot.evaluate(&highest.theta, Order::Gradient)?.loglik) / row_weight;
+    Ok((loss < 1.5 * origin.len() as f64 + 20.0).then_some(Maxima { interior, boundary: None }))
+}

@@ -1,0 +1,196 @@
+//! Finds the rows that a combination of columns predicts perfectly.
+//!
+//! A direction d *separates* if side·(x'd) ≥ 0 on every row, with equality where the side is 0, and
+//! the inequality is strict on some. The likelihood then rises for ever along d. Its limit is the
+//! likelihood of the rows where x'd = 0, on which some column has become redundant.
+//!
+//! Newton's method walks along such a direction, so its last step suggests candidates. None is
+//! believed until it has been checked on every row.
+
+use super::likelihood::Likelihood;
+use super::maximise::settle;
+use super::model::Model;
+use super::newton::Newton;
+use super::runner::Runner;
+use super::scan::rescan;
+use crate::data::sample::{Direction, Equation, Sample};
+use crate::error::{Error, ErrorKind, Result, error};
+use crate::math::column::{for_rows, sum_rows};
+use crate::math::gram::{combine, gram};
+use crate::math::ldl::{Ldl, add_scaled};
+use crate::text::list;
+
+/// x'd counts as 0 below this share of the size of its terms.
+const BOUNDARY: f64 = 1e-9;
+
+/// The sample without the rows that are separated, if any can be shown to be.
+pub fn reduce<'a>(
+    sample: &Sample<'a>,
+    likelihood: &Likelihood,
+    newton: &Newton,
+) -> Result<Option<Sample<'a>>> {
+    let number = likelihood.model.equations()[0];
+    let Some(direction) = verified(likelihood, &candidates(likelihood, newton)?)? else {
+        return Ok(None);
+    };
+    let before = &sample.equations[number];
+    let coefficients = before.basis.to_standardised(&direction);
+
+    let mut reduced = sample.clone();
+    let tolerance = tolerance(before, &direction);
+    reduced.equations[number]
+        .separations
+        .push(Direction { coefficients: coefficients.clone(), tolerance });
+    rescan(&mut reduced, likelihood.runner)?;
+    let after = &mut reduced.equations[number];
+    let redundant =
+        |term: &&usize| after.regression.weight == 0.0 || !after.basis.kept().contains(term);
+    let redundant: Vec<usize> = before.basis.kept().iter().filter(redundant).copied().collect();
+    for &term in &redundant {
+        if coefficients[term].abs() * before.basis.size(term) > 1e3 * tolerance {
+            after.separating.push((term, coefficients[term].signum()));
+        }
+    }
+    // With no column redundant, the rows on the boundary only looked so beside an outlier.
+    Ok((!redundant.is_empty()).then_some(reduced))
+}
+
+/// Whether separation has left nothing to estimate.
+pub fn is_complete(sample: &Sample, model: &dyn Model) -> bool {
+    sample.equations[model.equations()[0]].regression.weight == 0.0
+}
+
+fn tolerance(equation: &Equation, direction: &[f64]) -> f64 {
+    let regression = &equation.regression;
+    let size =
+        |(j, d): (usize, &f64)| d.abs() * (regression.gram[(j, j)] / regression.weight).sqrt();
+    BOUNDARY * direction.iter().enumerate().map(size).sum::<f64>()
+}
+
+/// Directions that vanish on the rows which the climb is not pushing to their limit.
+fn candidates(likelihood: &Likelihood, newton: &Newton) -> Result<Vec<Vec<f64>>> {
+    let (chain, width) = (&likelihood.chain, likelihood.blocks[0].len());
+    let (theta, step) = (&newton.theta, newton.step(None).change);
+    let (number, unit) = (likelihood.model.equations()[0], likelihood.unit(theta));
+    let rest = likelihood.runner.sum(&likelihood.pass(width * width, 1), &|block, scratch, sums| {
+        let (span, design) = (block.span, chain.design(block, 0));
+        let (rest, scratch) = scratch.split_at_mut(1);
+        let (rest, score) = (&mut rest[0], &chain.terms(block, theta, scratch)[1]);
+        combine(span, design, &step, rest);
+        for_rows!(span, i => {
+            let (side, weight) = (block.roles.side.at(i), block.frames[number].weight.at(i));
+            let leaving = (side * rest.at(i)).gt(1e-3 * unit) | (score.at(i).abs() * unit).lt(1e-6 * weight);
+            rest.set(i, (leaving & !side.eq(0.0)).pick(0.0, weight));
+        });
+        gram(span, design, Some(rest), sums, width);
+        Ok(())
+    })?;
+
+    let mut factor = Ldl::with_capacity(width);
+    let mut found = Vec::new();
+    let mut projections = [vec![0.0; width], vec![0.0; width]];
+    for j in 0..width {
+        let pivot = factor.push(&rest[j * width..]);
+        let mut null: Vec<_> = factor.regression(j).iter().map(|b| -b).chain([1.0]).collect();
+        let whole: f64 = null.iter().enumerate().map(|(k, d)| d * d * rest[k * width + k]).sum();
+        if pivot <= 1e-11 * whole {
+            factor.skip();
+            null.resize(width, 0.0);
+            add_scaled(&mut projections[0], step[j], &null);
+            add_scaled(&mut projections[1], theta[j], &null);
+            found.push(null);
+        }
+    }
+    if found.len() > 1 {
+        found.extend(projections);
+    }
+    Ok(found)
+}
+
+/// The sum of those candidates that separate, each with the sign that does.
+fn verified(likelihood: &Likelihood, candidates: &[Vec<f64>]) -> Result<Option<Vec<f64>>> {
+    if candidates.is_empty() {
+        return Ok(None);
+    }
+    let (chain, number) = (&likelihood.chain, likelihood.model.equations()[0]);
+    let tolerances: Vec<_> =
+        candidates.iter().map(|d| tolerance(&likelihood.sample.equations[number], d)).collect();
+    // For each candidate: the rows that rule out +d, and those that rule out −d.
+    let against = likelihood.runner.sum(
+        &likelihood.pass(2 * candidates.len(), 0),
+        &|block, scratch, sums| {
+            let (span, side, value) = (block.span, &block.roles.side, &mut scratch[0]);
+            for ((candidate, &tolerance), sums) in
+                candidates.iter().zip(&tolerances).zip(sums.chunks_mut(2))
+            {
+                combine(span, chain.design(block, 0), candidate, value);
+                for (sum, sign) in sums.iter_mut().zip([1.0, -1.0]) {
+                    *sum += sum_rows!(span, i => {
+                        let off_boundary = value.at(i).abs().gt(tolerance);
+                        (off_boundary & (sign * side.at(i) * value.at(i)).le(0.0)).pick(1.0, 0.0)
+                    });
+                }
+            }
+            Ok(())
+        },
+    )?;
+
+    let mut total = None;
+    for ((candidate, tolerance), against) in
+        candidates.iter().zip(tolerances).zip(against.chunks(2))
+    {
+        if (against[0] == 0.0) != (against[1] == 0.0) {
+            let sign = if against[0] == 0.0 { 1.0 } else { -1.0 };
+            let total = total.get_or_insert_with(|| vec![0.0; candidate.len()]);
+            add_scaled(total, sign * BOUNDARY / tolerance, candidate);
+        }
+    }
+    Ok(total)
+}
+
+/// The error for complete separation. It names as few columns as are found to suffice.
+pub fn explain(sample: &Sample, model: &dyn Model, runner: &Runner) -> Error {
+    let number = model.equations()[0];
+    let equation = &sample.equations[number];
+    let first = equation.basis.first();
+    let part = |direction: &Direction, term: usize| {
+        direction.coefficients[term].abs() / direction.tolerance
+    };
+    let mut whole = sample.clone();
+    whole.equations[number].separations.clear();
+    let culprits = rescan(&mut whole, runner).and_then(|()| {
+        let basis = &whole.equations[number].basis;
+        let importance = |term: usize| {
+            basis.size(term)
+                * equation.separations.iter().map(|d| part(d, term)).fold(0.0, f64::max)
+        };
+        let mut terms: Vec<_> =
+            (first..basis.terms()).filter(|&term| importance(term) > 1e3).collect();
+        terms.sort_by(|&a, &b| importance(b).total_cmp(&importance(a)));
+        for count in 1..terms.len().min(4) {
+            let mut few = whole.clone();
+            let others = (first..basis.terms()).filter(|term| !terms[..count].contains(term));
+            few.equations[number].basis.exclude(others.collect());
+            match rescan(&mut few, runner).and_then(|()| settle(&mut few, model, runner, None)) {
+                Ok(None) => terms.truncate(count),
+                Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+                _ => continue,
+            }
+            break;
+        }
+        terms.sort_unstable();
+        Ok(terms.into_iter().map(|term| equation.name(term)).collect::<Vec<_>>())
+    });
+    match culprits {
+        Ok(names) => {
+            let (verb, advice) =
+                if names.len() == 1 { ("predicts", "it") } else { ("together predict", "one") };
+            let names = list(&names);
+            error!(
+                NoMaximum,
+                "{names} {verb} the outcome perfectly, so no finite estimate exists; drop {advice}"
+            )
+        }
+        Err(error) => error,
+    }
+}

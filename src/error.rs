@@ -1,0 +1,79 @@
+//! What can go wrong, as a kind and a sentence.
+
+/// The kind of a failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// The call is malformed: lengths that differ, a value out of range.
+    Argument,
+    /// The numbers do not fit the model.
+    Data,
+    /// An option was set that this call cannot honour.
+    Option,
+    /// The likelihood has no finite maximum.
+    NoMaximum,
+    /// The search for the maximum ended before it arrived.
+    NotConverged,
+    /// The data cannot tell two parameters apart.
+    NotIdentified,
+    /// The progress callback asked to stop.
+    Cancelled,
+    /// An allocation failed.
+    Memory,
+    /// The problem is beyond a stated limit of size.
+    TooLarge,
+    /// A fault in mills.
+    Internal,
+}
+
+/// A failure, with a message that names its cause.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// The result of anything that can fail.
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    /// The kind of failure.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// Says where the failure arose: "probit: …".
+    pub(crate) fn within(self, place: &str) -> Self {
+        Self { message: format!("{place}: {}", self.message), ..self }
+    }
+}
+
+/// An [`Error`] of a kind, with a formatted message.
+macro_rules! error {
+    ($kind:ident, $($message:tt)*) => {
+        $crate::error::Error::new($crate::error::ErrorKind::$kind, format!($($message)*))
+    };
+}
+pub(crate) use error;
+
+/// Grows `values` to at least `len`, with an error where `Vec::resize` would abort.
+pub(crate) fn grow<T: Clone>(values: &mut Vec<T>, len: usize, value: T) -> Result<()> {
+    if let Some(more @ 1..) = len.checked_sub(values.len()) {
+        values.try_reserve_exact(more).map_err(|_| {
+            error!(Memory, "could not allocate {} bytes", len.saturating_mul(size_of::<T>()))
+        })?;
+        values.resize(len, value);
+    }
+    Ok(())
+}
+
+/// `len` zeros.
+pub(crate) fn zeros(len: usize) -> Result<Vec<f64>> {
+    let mut values = Vec::new();
+    grow(&mut values, len, 0.0)?;
+    Ok(values)
+}

@@ -1,0 +1,33 @@
+//! The C interface. It converts and guards, and holds no statistics.
+//!
+//! Pointers are handled here and nowhere else. What a caller promises of them is stated once, at
+//! the top of `mills.h`; "the contract" in a safety comment means that text.
+#![allow(unsafe_code, non_camel_case_types)]
+#![allow(clippy::missing_safety_doc, reason = "the contract is stated once, in the header")]
+
+pub mod error;
+pub mod estimators;
+pub mod fit;
+pub mod normal;
+pub mod options;
+pub mod table;
+pub mod views;
+
+use std::ffi::{CString, c_char};
+use std::ptr;
+
+/// The library's version, as "major.minor.patch". The text lives for ever.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
+/// Text for C. Names come from C strings and so hold no NUL.
+fn c_string(text: &str) -> CString {
+    CString::new(text).unwrap_or_default()
+}
+
+/// One of a list of strings, or NULL.
+fn string_at(strings: Option<&Vec<CString>>, position: usize) -> *const c_char {
+    strings.and_then(|strings| strings.get(position)).map_or(ptr::null(), |text| text.as_ptr())
+}

@@ -1,0 +1,137 @@
+//! The caller's arrays as checked slices.
+
+use std::ffi::{CStr, c_char};
+use std::slice;
+
+use libc::{ptrdiff_t, size_t};
+
+use super::error::required;
+use crate::data::sample::check_width;
+use crate::data::{Extent, Matrix, Vector};
+use crate::error::{Result, error};
+
+/// A view of the caller's flat array, in any layout. Element (i, j) is
+/// `data[i * row_stride + j * col_stride]`. NaN is a missing value.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct mills_matrix {
+    /// Element (0, 0). It may be NULL if there are no elements.
+    pub data: *const f64,
+    /// The number of rows.
+    pub rows: size_t,
+    /// The number of columns. With none, the model has only its constant.
+    pub cols: size_t,
+    /// The distance from one row to the next, in elements. It may be negative or zero.
+    pub row_stride: ptrdiff_t,
+    /// The distance from one column to the next, in elements. It may be negative or zero.
+    pub col_stride: ptrdiff_t,
+    /// `cols` names in UTF-8, or NULL for x1, x2, and so on.
+    pub names: *const *const c_char,
+}
+
+/// A view of the caller's numbers. Element i is `data[i * stride]`. NaN is a missing value.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct mills_vector {
+    /// Element 0. It may be NULL if there are no elements.
+    pub data: *const f64,
+    /// The number of elements.
+    pub len: size_t,
+    /// The distance from one element to the next, in elements. It may be negative or zero.
+    pub stride: ptrdiff_t,
+}
+
+/// The address of the lowest element of a view, once the whole view is known to fit in memory.
+fn lowest(data: *const f64, extent: Extent) -> Result<*const f64> {
+    if data.is_null() {
+        return Err(error!(Argument, "its data pointer is NULL"));
+    }
+    if !data.is_aligned() {
+        return Err(error!(Argument, "its data pointer is not aligned for a double"));
+    }
+    let start =
+        data.addr().checked_sub(extent.before * size_of::<f64>()).filter(|&start| start > 0);
+    match start.and_then(|start| start.checked_add(extent.len * size_of::<f64>())) {
+        Some(_) => Ok(data.wrapping_sub(extent.before)),
+        None => Err(error!(Argument, "its sizes and strides overflow the address space")),
+    }
+}
+
+/// Everything from a view's lowest element to its highest.
+unsafe fn span<'a>(data: *const f64, axes: &[(usize, isize)]) -> Result<&'a [f64]> {
+    let extent = Extent::of(axes)?;
+    if extent.len == 0 {
+        return Ok(&[]);
+    }
+    // SAFETY: by the contract the elements lie in one array, unchanged during the call.
+    Ok(unsafe { slice::from_raw_parts(lowest(data, extent)?, extent.len) })
+}
+
+/// `len` consecutive numbers to read.
+pub(super) unsafe fn input<'a>(data: *const f64, len: usize, name: &str) -> Result<&'a [f64]> {
+    // SAFETY: the contract is passed on.
+    unsafe { span(data, &[(len, 1)]) }.map_err(|error| error.within(name))
+}
+
+/// `len` consecutive numbers to write.
+pub(super) unsafe fn output<'a>(data: *mut f64, len: usize, name: &str) -> Result<&'a mut [f64]> {
+    if len == 0 {
+        return Ok(&mut []);
+    }
+    Extent::of(&[(len, 1)])
+        .and_then(|extent| lowest(data, extent))
+        .map_err(|error| error.within(name))?;
+    // SAFETY: by the contract the buffer has `len` elements, and nothing else uses it meanwhile.
+    Ok(unsafe { slice::from_raw_parts_mut(data, len) })
+}
+
+/// A vector that may be absent.
+pub(super) unsafe fn optional<'a>(
+    view: Option<&mills_vector>,
+    name: &str,
+) -> Result<Option<Vector<'a>>> {
+    let convert = |view: &mills_vector| {
+        // SAFETY: the contract is passed on.
+        let values = unsafe { span(view.data, &[(view.len, view.stride)]) }?;
+        Vector::strided(values, view.len, view.stride)
+    };
+    view.map(convert).transpose().map_err(|error| error.within(name))
+}
+
+/// A vector that must be given.
+pub(super) unsafe fn vector<'a>(view: Option<&mills_vector>, name: &str) -> Result<Vector<'a>> {
+    // SAFETY: the contract is passed on.
+    required(unsafe { optional(view, name) }?, name)
+}
+
+/// A matrix that must be given.
+pub(super) unsafe fn matrix<'a>(view: Option<&mills_matrix>, name: &str) -> Result<Matrix<'a>> {
+    let mills_matrix { data, rows, cols, row_stride, col_stride, names } = *required(view, name)?;
+    let convert = || {
+        // SAFETY: the contract is passed on.
+        let values = unsafe { span(data, &[(rows, row_stride), (cols, col_stride)]) }?;
+        let matrix = Matrix::strided(values, [rows, cols], [row_stride, col_stride])?;
+        check_width(cols)?;
+        if names.is_null() {
+            return Ok(matrix);
+        }
+        // SAFETY: by the contract `names` holds `cols` strings.
+        let name = |col: usize| unsafe {
+            text(names.add(col).read(), &format_args!("the name of column {}", col + 1))
+        };
+        matrix.named((0..cols).map(name).collect::<Result<_>>()?)
+    };
+    convert().map_err(|error| error.within(name))
+}
+
+/// A C string that must be UTF-8.
+pub(super) unsafe fn text<'a>(
+    text: *const c_char,
+    name: &dyn std::fmt::Display,
+) -> Result<&'a str> {
+    if text.is_null() {
+        return Err(error!(Argument, "{name} is NULL"));
+    }
+    // SAFETY: by the contract a string ends in NUL, and is unchanged during the call.
+    unsafe { CStr::from_ptr(text) }.to_str().map_err(|_| error!(Argument, "{name} is not UTF-8"))
+}

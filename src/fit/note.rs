@@ -1,0 +1,35 @@
+//! Warnings that travel with a result.
+
+/// What a note is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoteKind {
+    /// Columns were omitted as combinations of earlier ones.
+    Collinear,
+    /// Rows were set aside because they are predicted perfectly.
+    Separation,
+    /// Rows beyond a truncation limit were dropped.
+    Truncated,
+    /// No row is censored at a limit that was given.
+    NoneCensored,
+    /// The likelihood has another, lower maximum.
+    OtherMaximum,
+    /// The likelihood is higher at ρ = ±1 than at the maximum reported.
+    BoundaryHigher,
+    /// The two-step estimate of ρ lies beyond ±1.
+    RhoOutOfRange,
+    /// No regressor moves selection without also being in the outcome's equation.
+    NoExclusion,
+    /// The model was evaluated at its start values.
+    NotIterated,
+    /// The regressors fit the outcome exactly.
+    ExactFit,
+}
+
+/// A warning: a code for programs and a sentence for people.
+#[derive(Clone, Debug)]
+pub struct Note {
+    /// The code.
+    pub kind: NoteKind,
+    /// The sentence.
+    pub text: String,
+}

@@ -1,0 +1,36 @@
+//! Regression for outcomes that are censored, truncated, selected or discrete.
+//!
+//! ```
+//! use mills::{Data, Limit, Matrix, Options};
+//!
+//! let x = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0];
+//! let y = [0.0, 0.0, 1.0, 0.0, 3.0, 2.0, 5.0, 4.0];
+//! let data = Data::new(&y[..], Matrix::column_major(&x, 8, 1)?);
+//! let fit = mills::tobit(&data.between(Limit::Fixed(0.0), Limit::None), &Options::default())?;
+//! assert!((fit.coef()[1] - 0.968996).abs() < 1e-6);
+//! println!("{}", fit.summary());
+//! # Ok::<(), mills::Error>(())
+//! ```
+//!
+//! The C interface in `include/mills.h` is a thin layer over this one.
+
+mod data;
+mod engine;
+mod error;
+pub mod ffi;
+mod fit;
+mod math;
+mod models;
+pub mod normal;
+mod options;
+mod report;
+mod text;
+
+pub use data::sample::{MAX_COLUMNS, MAX_ROWS};
+pub use data::{Data, Limit, Matrix, Vector, WeightKind, Weights};
+pub use error::{Error, ErrorKind, Result};
+pub use fit::{Fit, Note, NoteKind, Parameter, State, Test};
+pub use math::simd::{Level as SimdLevel, levels as simd_levels};
+pub use models::{heckman, heckman_profile, heckman_twostep, logit, ols, probit, tobit, truncreg};
+pub use options::{AllReduce, Options, Progress, ProgressCallback, Stage};
+pub use report::Table;

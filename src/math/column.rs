@@ -1,0 +1,124 @@
+//! One column of a block of rows: the unit that every kernel works on.
+
+use std::ops::{Deref, DerefMut};
+
+use super::simd::{Lanes, Level, Operand, Simd};
+
+/// The most rows in a block. Twenty columns of them stay in the first-level cache.
+pub const ROWS: usize = 256;
+
+/// Blocks are padded to a multiple of this many rows, so that kernels have no remainder loop.
+pub const GROUP: usize = 32;
+
+/// [`ROWS`] values, and one more cache line so that columns do not share cache sets.
+#[derive(Clone)]
+#[repr(C, align(64))]
+pub struct Column([f64; ROWS + 8]);
+
+/// The instruction set, and how many rows of each column are in use.
+#[derive(Clone, Copy)]
+pub struct Span {
+    /// The instruction set.
+    pub level: Level,
+    groups: usize,
+}
+
+/// The position of one vector within a column.
+#[derive(Clone, Copy)]
+pub struct At<S: Simd> {
+    simd: S,
+    row: usize,
+}
+
+impl Span {
+    /// A span that covers `rows` rows.
+    pub fn new(level: Level, rows: usize) -> Self {
+        Self { level, groups: rows.div_ceil(GROUP) }
+    }
+
+    /// The number of rows, padding included.
+    #[inline(always)]
+    pub fn rows(self) -> usize {
+        self.groups.min(ROWS / GROUP) * GROUP
+    }
+}
+
+impl<S: Simd> At<S> {
+    /// The vector that starts at `row`.
+    #[inline(always)]
+    pub fn new(simd: S, row: usize) -> Self {
+        // The remainder changes nothing, and lets the compiler drop every bounds check.
+        Self { simd, row: row % ROWS }
+    }
+
+    /// `value` in every lane.
+    #[inline(always)]
+    pub fn splat(self, value: f64) -> Lanes<S> {
+        Lanes::splat(self.simd, value)
+    }
+}
+
+/// Runs a body on each vector of a [`Span`], compiled for the span's instruction set:
+/// `for_rows!(span, i => out.set(i, a.at(i) * b.at(i)))`.
+macro_rules! for_rows {
+    ($span:expr, $at:ident => $body:expr) => {{
+        let span: $crate::math::column::Span = $span;
+        $crate::math::simd::dispatch!(span.level, simd => {
+            for row in (0..span.rows()).step_by($crate::math::simd::width(simd)) {
+                let $at = $crate::math::column::At::new(simd, row);
+                $body;
+            }
+        })
+    }};
+}
+pub(crate) use for_rows;
+
+/// The sum of a formula over a [`Span`]: `sum_rows!(span, i => a.at(i) * b.at(i))`.
+macro_rules! sum_rows {
+    ($span:expr, $at:ident => $term:expr) => {{
+        let span: $crate::math::column::Span = $span;
+        $crate::math::simd::dispatch!(span.level, simd => {
+            let mut total = $crate::math::simd::Lanes::splat(simd, 0.0);
+            for row in (0..span.rows()).step_by($crate::math::simd::width(simd)) {
+                let $at = $crate::math::column::At::new(simd, row);
+                total = total + $term;
+            }
+            total.sum()
+        })
+    }};
+}
+pub(crate) use sum_rows;
+
+impl Column {
+    /// A column of one value.
+    pub const fn filled(value: f64) -> Self {
+        Self([value; ROWS + 8])
+    }
+
+    /// The vector at a position.
+    #[inline(always)]
+    pub fn at<S: Simd>(&self, at: At<S>) -> Lanes<S> {
+        Lanes::load(at.simd, &self.0[at.row..])
+    }
+
+    /// Overwrites the vector at a position.
+    #[inline(always)]
+    pub fn set<S: Simd>(&mut self, at: At<S>, value: impl Operand<S>) {
+        value.lanes(at.simd).store(&mut self.0[at.row..]);
+    }
+}
+
+impl Deref for Column {
+    type Target = [f64];
+    #[inline(always)]
+    fn deref(&self) -> &[f64] {
+        &self.0
+    }
+}
+
+impl DerefMut for Column {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [f64] {
+        &mut self.0
+    }
+}

@@ -1,0 +1,106 @@
+//! An L·D·L' factorisation built one row at a time.
+//!
+//! Its callers look at each pivot before they go on: to skip a collinear column, to mend an
+//! indefinite Hessian, or to bound a step. A library's Cholesky routine allows none of these.
+
+/// The factors of the leading rows of a symmetric matrix.
+#[derive(Clone, Default)]
+pub struct Ldl {
+    /// The rows of L without its unit diagonal, one after another.
+    lower: Vec<f64>,
+    /// D. A skipped row has an infinite pivot, which holds its unknown at zero.
+    pivots: Vec<f64>,
+}
+
+/// The inner product over the shorter slice, in four chains so that it vectorises.
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let len = a.len().min(b.len());
+    let ((a_fours, a_rest), (b_fours, b_rest)) =
+        (a[..len].as_chunks::<4>(), b[..len].as_chunks::<4>());
+    let mut sums = [0.0; 4];
+    for (a, b) in a_fours.iter().zip(b_fours) {
+        for lane in 0..4 {
+            sums[lane] += a[lane] * b[lane];
+        }
+    }
+    let rest: f64 = a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum();
+    (sums[0] + sums[1]) + (sums[2] + sums[3]) + rest
+}
+
+/// `target += factor * source`, over the shorter slice.
+pub fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
+    for (target, source) in target.iter_mut().zip(source) {
+        *target += factor * source;
+    }
+}
+
+impl Ldl {
+    /// Room for `size` rows.
+    pub fn with_capacity(size: usize) -> Self {
+        Self { lower: Vec::with_capacity(size * size / 2), pivots: Vec::with_capacity(size) }
+    }
+
+    /// D.
+    pub fn pivots(&self) -> &[f64] {
+        &self.pivots
+    }
+
+    /// Row `i` of L, left of the diagonal.
+    fn row(&self, i: usize) -> &[f64] {
+        &self.lower[(i * i - i) / 2..][..i]
+    }
+
+    /// Adds the matrix's next row, given up to its diagonal, and returns its pivot.
+    pub fn push(&mut self, row: &[f64]) -> f64 {
+        let (size, start) = (self.pivots.len(), self.lower.len());
+        self.lower.extend_from_slice(&row[..size]);
+        let (done, new) = self.lower.split_at_mut(start);
+        for i in 1..size {
+            new[i] -= dot(&done[(i * i - i) / 2..][..i], new);
+        }
+        let mut pivot = row[size];
+        for (entry, earlier) in new.iter_mut().zip(&self.pivots) {
+            let multiplier = *entry / earlier;
+            pivot -= multiplier * *entry;
+            *entry = multiplier;
+        }
+        self.pivots.push(pivot);
+        pivot
+    }
+
+    /// Replaces the pivot of the last row.
+    pub fn set_pivot(&mut self, pivot: f64) {
+        if let Some(last) = self.pivots.last_mut() {
+            *last = pivot;
+        }
+    }
+
+    /// Leaves the last row out of every later result.
+    pub fn skip(&mut self) {
+        self.set_pivot(f64::INFINITY);
+    }
+
+    /// For a Gram matrix: the coefficients of column `i` regressed on those before it.
+    pub fn regression(&self, i: usize) -> Vec<f64> {
+        let mut coefficients = self.row(i).to_vec();
+        self.backward(&mut coefficients, |_, value| value);
+        coefficients
+    }
+
+    /// Overwrites b with L⁻¹b.
+    pub fn forward(&self, b: &mut [f64]) {
+        for i in 1..b.len() {
+            b[i] -= dot(self.row(i), b);
+        }
+    }
+
+    /// Overwrites b with L'⁻¹b, last unknown first. `adjust` may change each unknown as it is
+    /// found; those before it then solve their equations given that value.
+    pub fn backward(&self, b: &mut [f64], mut adjust: impl FnMut(usize, f64) -> f64) {
+        for i in (0..b.len()).rev() {
+            let value = adjust(i, b[i]);
+            b[i] = value;
+            add_scaled(b, -value, self.row(i));
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! Numerical kernels. Nothing here knows about data sets or models.
+
+mod coefficients;
+pub mod column;
+pub mod elementary;
+pub mod gram;
+pub mod ldl;
+pub mod normal;
+pub mod simd;
+pub mod tails;
+pub mod truncated;

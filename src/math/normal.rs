@@ -1,0 +1,160 @@
+//! The standard normal distribution on vectors, with full relative accuracy in both tails.
+//!
+//! Everything comes from the density φ and the mean excess h(a) = E[Z − a | Z > a] for a ≥ 0, a
+//! smooth function that falls like 1/a. The hazard is φ(a)/Φ(−a) = a + h(a), so nothing cancels.
+
+use super::coefficients::{
+    EXCESS_BOTTOM, EXCESS_TOP, QUANTILE_CENTRE_BOTTOM, QUANTILE_CENTRE_TOP, QUANTILE_TAIL_BOTTOM,
+    QUANTILE_TAIL_TOP,
+};
+use super::elementary::{exp_negative, exp_of_sum, ln, ln_of_sum};
+use super::simd::{Lanes, Simd};
+
+/// ln √(2π).
+pub const LN_ROOT_2PI: f64 = 0.918_938_533_204_672_8;
+
+/// 1/√(2π).
+pub const PEAK: f64 = 0.398_942_280_401_432_7;
+
+/// φ(x).
+#[inline(always)]
+pub fn pdf<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    // Rounding x² would cost x²/2 units in the last place. The square of 26 bits is exact.
+    let a = x.abs().at_most(40.0);
+    let high = a.leading_bits(26);
+    exp_of_sum(-0.5 * high * high, 0.5 * (high - a) * (high + a)) * PEAK
+}
+
+/// Beyond this the mean excess is 1/a to the last place, and its polynomials could overflow.
+const FAR: f64 = 1e9;
+
+/// h(a) for 0 ≤ a ≤ [`FAR`], as a numerator and a denominator.
+#[inline(always)]
+fn excess_fraction<S: Simd>(a: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
+    (a.polynomial(&EXCESS_TOP), a.polynomial(&EXCESS_BOTTOM))
+}
+
+/// Φ(x).
+#[inline(always)]
+pub fn cdf<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    let a = x.abs().at_most(40.0);
+    let (top, bottom) = excess_fraction(a);
+    let tail = pdf(a) * (bottom / a.mul_add(bottom, top));
+    x.lt(0.0).pick(tail, 1.0 - tail)
+}
+
+/// ln Φ(x) and its derivatives. The compiler drops the fields that a caller leaves unread.
+#[derive(Clone, Copy)]
+pub struct LogCdf<S: Simd> {
+    /// ln Φ(x).
+    pub value: Lanes<S>,
+    /// The first derivative: the inverse Mills ratio m = φ(x)/Φ(x).
+    pub mills: Lanes<S>,
+    /// m + x, without cancellation. It is the mean excess of Z over −x.
+    pub excess: Lanes<S>,
+    /// Minus the second derivative, m(m + x), for finite x. It lies between 0 and 1.
+    pub curvature: Lanes<S>,
+}
+
+/// See [`LogCdf`].
+#[inline(always)]
+pub fn log_cdf<S: Simd>(x: Lanes<S>) -> LogCdf<S> {
+    let a = x.abs();
+    let (top, bottom) = excess_fraction(a);
+    let far = a.gt(FAR);
+    let left_excess = far.pick(1.0, top) / far.pick(a, bottom);
+    let hazard = a + left_excess;
+    let density = pdf(a);
+    let tail = density / hazard;
+    let body = 1.0 - tail;
+
+    // On the left ln Φ = ln φ − ln(hazard); on the right it is ln(1 − tail).
+    let left = x.lt(0.0);
+    let log = ln_of_sum(left.pick(hazard, body), left.pick(0.0, (1.0 - body) - tail));
+    let mills = left.pick(hazard, density / body);
+    let excess = left.pick(left_excess, mills + x);
+    LogCdf {
+        value: left.pick((-0.5 * a).mul_add(a, -LN_ROOT_2PI) - log, x.nan().pick(x, log)),
+        mills,
+        excess,
+        curvature: mills * excess,
+    }
+}
+
+/// The x at which Φ(x) = p: infinite at 0 and 1, NaN outside them.
+#[inline(always)]
+pub fn quantile<S: Simd>(p: Lanes<S>) -> Lanes<S> {
+    let spread = 4.0 * p * (1.0 - p);
+    let w = -ln(spread);
+    let centre = p.mul_add(2.0, -1.0) * w.polynomial(&QUANTILE_CENTRE_TOP)
+        / w.polynomial(&QUANTILE_CENTRE_BOTTOM);
+    let in_tail = !spread.ge(0.018_315_638_888_734_18); // w > 4
+    if !in_tail.any() {
+        return centre;
+    }
+    let left = p.lt(0.5);
+    let tail = left.pick(p, 1.0 - p);
+    // The factor 2^64 lifts a subnormal p into the range of `ln`.
+    let u = (64.0 * std::f64::consts::LN_2 - ln(tail * 2f64.powi(64))).sqrt() - 2.25;
+    let size = u.polynomial(&QUANTILE_TAIL_TOP) / u.polynomial(&QUANTILE_TAIL_BOTTOM);
+    let size = tail.gt(0.0).pick(size, tail.eq(0.0).pick(f64::INFINITY, f64::NAN));
+    in_tail.pick(left.pick(-size, size), centre)
+}
+
+/// A standard normal Z restricted to (a, b), for finite a < b.
+#[derive(Clone, Copy)]
+pub struct Interval<S: Simd> {
+    /// ln P(a < Z < b).
+    pub log_mass: Lanes<S>,
+    /// E Z.
+    pub mean: Lanes<S>,
+    /// Var Z.
+    pub variance: Lanes<S>,
+    /// Cov(Z, Z²).
+    pub covariance: Lanes<S>,
+    /// Var Z².
+    pub square_variance: Lanes<S>,
+}
+
+/// Stands for an infinite end of an [`Interval`].
+pub const OPEN_END: f64 = 1e30;
+
+/// See [`Interval`]. Its moments are good to about 1e-16·max(a², (b − a)⁻²) absolute, which suits
+/// a likelihood; [`super::truncated`] keeps relative accuracy at a higher cost.
+#[inline(always)]
+pub fn interval<S: Simd>(a: Lanes<S>, b: Lanes<S>) -> Interval<S> {
+    // Mirror the interval so that a is the end nearer to the mass.
+    let mirrored = (a + b).lt(0.0);
+    let (a, b) = (mirrored.pick(-b, a), mirrored.pick(-a, b));
+    let near = log_cdf(-a);
+    let zero = Lanes::splat(a.simd(), 0.0);
+
+    // The densities at the two ends, after truncation, and E[Z − a].
+    let (mut log_mass, mut at_a, mut at_b, mut excess) =
+        (near.value, near.mills, zero, near.excess);
+    if b.lt(OPEN_END).any() {
+        let far = log_cdf(-b);
+        let fall = exp_negative(0.5 * (a - b) * (a + b));
+        let beyond = fall * near.mills / far.mills; // P(Z > b | Z > a)
+        let within = 1.0 / (1.0 - beyond);
+        log_mass = log_mass - ln(within);
+        at_a = near.mills * within;
+        at_b = at_a * fall;
+        excess = (excess - beyond * (far.excess + (b - a))) * within;
+    }
+
+    let mean = at_a - at_b;
+    let (from_a, from_b) = (at_a * excess, at_b * (b - mean));
+    let variance = 1.0 - from_a - from_b;
+    let square_variance = 2.0 * mean.mul_add(mean, variance)
+        - a * (at_a * variance + from_a * (mean + a))
+        + b * (at_b * variance - from_b * (mean + b));
+    let sign = mirrored.pick(-1.0, 1.0);
+    Interval {
+        log_mass,
+        mean: sign * mean,
+        variance,
+        covariance: sign * (mean - a * from_a - b * from_b),
+        square_variance,
+    }
+}

@@ -1,0 +1,142 @@
+//! What the estimators of a selection model share: the probit, and the Mills ratio that it implies.
+
+use super::binary::Binary;
+use super::probit::Probit;
+use super::read;
+use crate::data::Data;
+use crate::data::block::Block;
+use crate::data::rows::Rows;
+use crate::data::sample::{Response, Sample};
+use crate::engine::chain::Chain;
+use crate::engine::maximise::{Maximum, maximise};
+use crate::engine::runner::{Pass, Runner};
+use crate::error::Result;
+use crate::fit::{Fit, NoteKind};
+use crate::math::column::{Column, for_rows};
+use crate::math::gram::{combine, gram};
+use crate::math::ldl::Ldl;
+use crate::math::normal::log_cdf;
+use crate::text::significant;
+
+/// The names of the counts of a selection model.
+pub const SIDES: [Option<&str>; 3] = [Some("unselected"), None, Some("selected")];
+
+/// The probit of the indicator on z.
+pub static SELECTION: Probit = Probit { equation: 1 };
+
+/// A column with less than this share of its sum of squares left over is a combination of others.
+const SPANNED: f64 = 1e-11;
+
+/// Scans the data and fits the selection equation.
+pub fn first_step<'a>(data: &'a Data, runner: &Runner<'a>) -> Result<(Sample<'a>, Maximum)> {
+    let mut sample = read(data, runner, &Binary::Selected, Response::Selected)?;
+    Binary::Selected.check_varies(&sample)?;
+    let probit = maximise(&mut sample, &SELECTION, runner, None)
+        .map_err(|error| error.within("selection equation"))?;
+    Ok((sample, probit))
+}
+
+/// The columns of the second step on the selected rows: the working columns X, the Mills ratio h,
+/// the working response, and the selection index.
+pub struct SecondStep<'a> {
+    probit: Chain<'a>,
+    gamma: &'a [f64],
+    /// The number of working columns, which is the position of h.
+    pub width: usize,
+}
+
+impl<'a> SecondStep<'a> {
+    /// The second step, given the probit's coefficients.
+    pub fn new(sample: &'a Sample, gamma: &'a [f64]) -> Self {
+        let width = sample.equations[0].basis.kept().len();
+        Self { probit: Chain::new(sample, &SELECTION), gamma, width }
+    }
+
+    /// The number of columns.
+    pub fn size(&self) -> usize {
+        self.width + 3
+    }
+
+    /// A pass with room for [`Self::columns`].
+    pub fn pass(&self, sums: usize) -> Pass<'a> {
+        let sample = self.probit.sample;
+        Pass {
+            sample,
+            rows: Rows::all(sample.rows),
+            equations: &[0, 1],
+            sums,
+            scratch: self.size() + 1,
+        }
+    }
+
+    /// Adds the columns' Gram matrix to `sums`. Returns them, and the weight times d = h(h + zγ).
+    pub fn columns<'b>(
+        &self,
+        block: &Block,
+        scratch: &'b mut [Column],
+        sums: &mut [f64],
+    ) -> (&'b [Column], &'b Column) {
+        let (span, frame) = (block.span, &block.frames[0]);
+        let (design, rest) = scratch.split_at_mut(self.width);
+        design.clone_from_slice(frame.design());
+        if let [mills, response, index, shrink, ..] = rest {
+            response.clone_from(&frame.with_response()[self.width]);
+            combine(span, self.probit.design(block, 0), self.gamma, index);
+            self.probit.index(block, self.gamma, 0, mills);
+            for_rows!(span, i => {
+                let log_p = log_cdf(mills.at(i));
+                mills.set(i, log_p.mills);
+                shrink.set(i, frame.weight.at(i) * log_p.curvature);
+            });
+        }
+        let (columns, shrink) = (&scratch[..self.size()], &scratch[self.size()]);
+        gram(span, columns, Some(&frame.weight), sums, self.size());
+        (columns, shrink)
+    }
+
+    /// The Gram matrix of the columns alone.
+    pub fn gram(&self, runner: &Runner) -> Result<Vec<f64>> {
+        runner.sum(&self.pass(self.size().pow(2)), &|block, scratch, sums| {
+            self.columns(block, scratch, sums);
+            Ok(())
+        })
+    }
+
+    /// The share of a column's sum of squares that X leaves over, and the same about its mean.
+    fn left_over(&self, gram: &[f64], column: usize) -> (f64, f64) {
+        let size = self.size();
+        let mut factor = Ldl::with_capacity(size);
+        (0..self.width).for_each(|j| _ = factor.push(&gram[j * size..]));
+        let (row, square) = (&gram[column * size..][..self.width], gram[column * size + column]);
+        let rest = factor.push(&[row, &[square]].concat());
+        let has_constant = self.probit.sample.equations[0].basis.has_intercept();
+        (
+            rest / square,
+            rest / (square - if has_constant { row[0] * row[0] / gram[0] } else { 0.0 }),
+        )
+    }
+
+    /// Whether the Mills ratio is more than a combination of X.
+    pub fn is_identified(&self, gram: &[f64]) -> bool {
+        self.left_over(gram, self.width).0 > SPANNED
+    }
+
+    /// Notes it if the selection index is a combination of X, so that only curvature identifies ρ.
+    pub fn note_exclusion(&self, gram: &[f64], fit: &mut Fit) {
+        if self.left_over(gram, self.width + 2).0 > SPANNED {
+            return;
+        }
+        let inflation = if self.is_identified(gram) {
+            self.left_over(gram, self.width).1.recip()
+        } else {
+            f64::INFINITY
+        };
+        fit.statistics.push(("mills_vif", inflation));
+        let text = format!(
+            "No column of z is excluded from x, so the correction rests on the normal's shape alone; \
+             the Mills ratio has a variance inflation factor of {}.",
+            significant(inflation, 4)
+        );
+        fit.note(NoteKind::NoExclusion, text);
+    }
+}

@@ -1,0 +1,125 @@
+//! Tobit: y* = xβ + σε with ε standard normal, and y is y* moved to the nearer limit if beyond one.
+//!
+//! With r = (y − xβ)/σ, a row's log-likelihood is
+//!
+//! ```text
+//! ln φ(r) − ln σ    between the limits
+//! ln Φ(r)           at the lower limit
+//! ln Φ(−r)          at the upper limit
+//! ```
+
+use super::limits::{self, Beyond};
+use super::{estimate, fit_concave};
+use crate::data::Data;
+use crate::data::block::Block;
+use crate::data::sample::Sample;
+use crate::engine::maximise::exact_fit;
+use crate::engine::model::{Constant, Model, Terms};
+use crate::error::{Result, error};
+use crate::fit::{Family, Fit, NoteKind, OBSERVED};
+use crate::math::column::{Column, for_rows};
+use crate::math::normal::{LN_ROOT_2PI, log_cdf};
+use crate::normal::Function::{Pdf, Quantile};
+use crate::options::{Group, Options};
+use crate::text::rows;
+
+static TOBIT: Family = Family {
+    name: "tobit",
+    title: "Tobit regression",
+    errors: OBSERVED,
+    sides: [Some("left_censored"), Some("uncensored"), Some("right_censored")],
+};
+
+/// Fits a Tobit model. A `y` at or beyond a limit is censored.
+pub fn tobit(data: &Data, options: &Options) -> Result<Fit> {
+    estimate(&TOBIT, options, &[Group::Estimation, Group::Start], |runner| {
+        let mut sample = Beyond::Censored.read(data, runner)?;
+        let [left, inside, right] = sample.tally.side_rows;
+        if inside == 0.0 {
+            let count = rows(left + right);
+            return Err(error!(
+                NoMaximum,
+                "`y` is censored in every row used ({count}), so no finite estimate exists; check the limits"
+            ));
+        }
+        if sample.equations[0].regression.is_exact() {
+            return Err(exact_fit());
+        }
+        let mut fit = fit_concave(&TOBIT, &mut sample, &Tobit, runner)?;
+        limits::record(data, &mut fit);
+        if left + right == 0.0 {
+            fit.note(NoteKind::NoneCensored, "No row is censored, so the coefficients are those of least squares; check the limits.");
+        }
+        Ok(fit)
+    })
+}
+
+pub(super) struct Tobit;
+
+impl Model for Tobit {
+    fn equations(&self) -> &[usize] {
+        &[0]
+    }
+
+    fn constants(&self) -> &[Constant] {
+        &[Constant::Sigma { power: 1.0, most: f64::INFINITY }]
+    }
+
+    fn can_separate(&self) -> bool {
+        true
+    }
+
+    /// Least squares, undone for the censoring as if y* and the regressors were jointly normal
+    /// (Greene 1981).
+    fn start(&self, sample: &Sample) -> Vec<f64> {
+        let equation = &sample.equations[0];
+        let regression = &equation.regression;
+        if !equation.basis.has_intercept() || regression.is_exact() {
+            return [
+                &regression.coefficients[..],
+                &[regression.residual.max(regression.rounding).ln()],
+            ]
+            .concat();
+        }
+        // The first two moments of a standard normal censored in the same shares.
+        let [left, inside, right] = sample.tally.sides.map(|weight| weight / sample.tally.weight());
+        let heap = |share: f64| {
+            let z = Quantile.at(share.clamp(1e-300, 1.0 - 1e-12));
+            let first = share * z + Pdf.at(z);
+            (first, z * first)
+        };
+        let (below, above) = (heap(left), heap(right));
+        let mean = below.0 - above.0;
+        let latent =
+            regression.spread / (inside + below.1 + above.1 - mean * mean).max(1e-12).sqrt();
+        let explained = (regression.spread.powi(2) - regression.residual.powi(2)).max(0.0).sqrt();
+        let factor = (1.0 / inside).min(0.95 * latent / explained).max(1.0);
+        let sigma = if factor > 1.0 {
+            (latent.powi(2) - (factor * explained).powi(2)).sqrt()
+        } else {
+            regression.residual
+        };
+        [regression.stretched(factor, -latent * mean), vec![sigma.ln()]].concat()
+    }
+
+    fn terms(&self, block: &Block, indices: &[Column], constants: &[f64], out: &mut Terms) {
+        let log_sigma = constants[0];
+        let precision = (-log_sigma).exp();
+        for_rows!(block.span, i => {
+            let side = block.roles.side.at(i);
+            let inside = side.eq(0.0);
+            let r = (block.roles.y.at(i) - indices[0].at(i)) * precision;
+            let tail = log_cdf(-side * r);
+            // Minus the first and second derivatives with respect to r.
+            let pull = inside.pick(r, side * tail.mills);
+            let bend = inside.pick(1.0, tail.curvature);
+            let mixed = bend.mul_add(r, pull);
+            out.set(
+                i,
+                inside.pick((-0.5 * r).mul_add(r, -LN_ROOT_2PI - log_sigma), tail.value),
+                [pull * precision, pull * r - inside.pick(1.0, 0.0)],
+                [bend * (precision * precision), mixed * precision, mixed * r],
+            );
+        });
+    }
+}

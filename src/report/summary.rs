@@ -1,0 +1,114 @@
+//! A fit as a page of text: the model, the sample, the table, the fit and the notes.
+
+use super::table::Style;
+use crate::fit::{Fit, Test};
+use crate::text::{count, exact, rows};
+
+/// Notes are wrapped at this many characters.
+const WIDTH: usize = 88;
+
+/// The statistics printed under the table.
+const MEASURES: [(&str, &str); 7] = [
+    ("sigma", "Sigma"),
+    ("rho", "Rho"),
+    ("lambda", "Lambda = rho * sigma"),
+    ("rmse", "Root mean squared error"),
+    ("r2", "R-squared"),
+    ("r2_adjusted", "Adjusted R-squared"),
+    ("loglik", "Log-likelihood"),
+];
+
+type Line = (String, String);
+
+impl Fit {
+    /// See the module.
+    pub fn summary(&self) -> String {
+        let (above, below) = (aligned(&self.sample_lines()), aligned(&self.fit_lines()));
+        let notes: String = self.notes.iter().map(|note| wrapped(&note.text)).collect();
+        let gap = if notes.is_empty() { "" } else { "\n" };
+        format!("{}\n{above}\n{}{below}{gap}{notes}", self.family.title, self.coefficients())
+    }
+
+    fn sample_lines(&self) -> Vec<Line> {
+        let value = |name: &str| self.statistic(name).filter(|value| *value != 0.0);
+        let side = |name: &str| Some(format!("{} {}", count(value(name)?), name.replace('_', "-")));
+        let sides: Vec<_> =
+            self.family.sides.iter().flatten().filter_map(|name| side(name)).collect();
+        let sides =
+            if sides.is_empty() { String::new() } else { format!(" ({})", sides.join(", ")) };
+        let mut lines = vec![("Observations".into(), count(self.nobs()) + &sides)];
+
+        let reasons = [
+            ("missing", "with missing values"),
+            ("truncated", "at or beyond a limit"),
+            ("separated", "predicted perfectly"),
+            ("zero_weight", "with zero weight"),
+        ];
+        let lost =
+            reasons.iter().filter_map(|(name, why)| Some(format!("{} {why}", rows(value(name)?))));
+        let limit = |name: &str| match self.statistic(name)? {
+            limit if limit.is_nan() => Some(format!("{name} varies by row")),
+            limit => limit.is_finite().then(|| format!("{name} {}", exact(limit))),
+        };
+        let lists: [(_, Vec<_>); 2] = [
+            ("Left out", lost.collect()),
+            ("Limits", ["lower", "upper"].into_iter().filter_map(limit).collect()),
+        ];
+        let lists = lists.into_iter().filter(|(_, items)| !items.is_empty());
+        lines.extend(lists.map(|(label, items)| (label.into(), items.join(", "))));
+        lines.push(("Standard errors".into(), self.family.errors.into()));
+        lines
+    }
+
+    fn fit_lines(&self) -> Vec<Line> {
+        let measure = |&(name, label): &(&str, &str)| {
+            let value = self.statistic(name)?;
+            Some((
+                label.into(),
+                if name == "loglik" {
+                    format!("{value:.4}")
+                } else {
+                    Style::Estimate.format(value)
+                },
+            ))
+        };
+        let mut lines: Vec<Line> = MEASURES.iter().filter_map(measure).collect();
+        lines.extend(self.tests.iter().map(|test| (test.title.into(), verdict(test))));
+        if let Some(iterations) = self.statistic("iterations") {
+            let state = if self.converged { "converged" } else { "not converged" };
+            lines.push(("Iterations".into(), format!("{iterations}, {state}")));
+        }
+        lines
+    }
+}
+
+/// "chi2(1) = 3.84, p = 0.0500".
+fn verdict(test: &Test) -> String {
+    let law = if test.df2.is_infinite() {
+        format!("chi2({})", test.df)
+    } else {
+        format!("F({}, {})", test.df, test.df2)
+    };
+    let p = Style::Probability.format(test.p());
+    let p = p.strip_prefix('<').map_or_else(|| format!("= {p}"), |bound| format!("< {bound}"));
+    format!("{law} = {}, p {p}", Style::Statistic.format(test.statistic))
+}
+
+fn aligned(lines: &[Line]) -> String {
+    let width = lines.iter().map(|(label, _)| label.len() + 1).max().unwrap_or(0);
+    lines.iter().map(|(label, text)| format!("{:width$} {text}\n", format!("{label}:"))).collect()
+}
+
+/// A note, folded under its label.
+fn wrapped(text: &str) -> String {
+    let mut lines = vec![String::from("Note:")];
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + word.chars().count() < WIDTH => {
+                *line += &format!(" {word}")
+            }
+            _ => lines.push(format!("      {word}")),
+        }
+    }
+    lines.join("\n") + "\n"
+}

@@ -1,0 +1,149 @@
+//! The one table type: numbers with named rows and columns, which can print itself.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::text::{printable, significant};
+
+/// How a column's numbers are printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Style {
+    /// Seven significant digits, or four in scientific notation.
+    Estimate,
+    /// Two decimals.
+    Statistic,
+    /// Four decimals, or two significant digits when small.
+    Probability,
+    /// A whole number as it is, and any other to ten significant digits.
+    Precise,
+}
+
+impl Style {
+    /// NaN prints as a dot.
+    pub fn format(self, value: f64) -> String {
+        let size = value.abs();
+        match self {
+            _ if value.is_nan() => ".".into(),
+            Self::Probability if value == 0.0 => "<1e-300".into(),
+            Self::Probability if value < 1e-4 => significant(value, 2),
+            Self::Probability => format!("{value:.4}"),
+            _ if value == 0.0 && self != Self::Statistic => "0".into(),
+            Self::Estimate if (1e-4..1.0).contains(&size) => format!("{value:.7}"),
+            Self::Estimate if (1.0..1e10).contains(&size) => significant(value, 7),
+            Self::Statistic if size < 1e7 => format!("{value:.2}"),
+            Self::Precise if value.fract() == 0.0 && size < 1e15 => format!("{value}"),
+            Self::Precise => significant(value, 10),
+            _ => format!("{value:.3e}"),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Heading {
+    pub name: String,
+    /// What is printed for it.
+    pub label: String,
+    pub style: Style,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Row {
+    pub name: String,
+    /// Printed in place of the numbers.
+    pub remark: Option<&'static str>,
+    /// Whether a rule is printed above it.
+    pub ruled: bool,
+}
+
+/// See the module.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    pub(crate) headings: Vec<Heading>,
+    pub(crate) rows: Vec<Row>,
+    values: Vec<f64>,
+}
+
+impl Table {
+    pub(crate) fn new<'a>(columns: impl IntoIterator<Item = (&'a str, Style)>) -> Self {
+        let heading =
+            |(name, style): (&str, _)| Heading { name: name.into(), label: name.into(), style };
+        Self { headings: columns.into_iter().map(heading).collect(), ..Self::default() }
+    }
+
+    pub(crate) fn push(&mut self, name: impl Into<String>, values: &[f64]) -> &mut Row {
+        assert_eq!(values.len(), self.headings.len(), "a row fills every column");
+        self.values.extend(values);
+        self.rows.push(Row { name: name.into(), ..Row::default() });
+        let last = self.rows.len() - 1;
+        &mut self.rows[last]
+    }
+
+    /// The names of the rows.
+    pub fn row_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.rows.iter().map(|row| row.name.as_str())
+    }
+
+    /// The names of the columns.
+    pub fn column_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.headings.iter().map(|heading| heading.name.as_str())
+    }
+
+    /// The numbers, one row after another.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// The number in the first row and column with these names.
+    pub fn get(&self, row: &str, column: &str) -> Option<f64> {
+        let row = self.row_names().position(|name| name == row)?;
+        let column = self.column_names().position(|name| name == column)?;
+        Some(self.values[row * self.headings.len() + column])
+    }
+
+    /// One column as text of equal width, label first, with the decimal points in line.
+    fn column_text(&self, column: usize) -> Vec<String> {
+        let Heading { label, style, .. } = &self.headings[column];
+        let cell = |(row, values): (&Row, &[f64])| {
+            row.remark.map_or_else(|| style.format(values[column]), |_| String::new())
+        };
+        let cells: Vec<_> =
+            self.rows.iter().zip(self.values.chunks(self.headings.len())).map(cell).collect();
+        let decimals = |cell: &str| match style {
+            Style::Probability => 0,
+            _ => cell.find('.').map_or(0, |point| cell.len() - point),
+        };
+        let most = cells.iter().map(|cell| decimals(cell)).max().unwrap_or(0);
+        let padded =
+            cells.iter().map(|cell| format!("{cell}{}", " ".repeat(most - decimals(cell))));
+        let lines: Vec<_> = std::iter::once(printable(label)).chain(padded).collect();
+        let width = lines.iter().map(|line| line.chars().count()).max().unwrap_or(0);
+        lines
+            .into_iter()
+            .map(|line| format!("{}{line}", " ".repeat(width - line.chars().count())))
+            .collect()
+    }
+}
+
+impl Display for Table {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let names: Vec<_> = std::iter::once("").chain(self.row_names()).map(printable).collect();
+        let name_width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
+        let columns: Vec<_> =
+            (0..self.headings.len()).map(|column| self.column_text(column)).collect();
+        let rule = "-".repeat(
+            name_width + columns.iter().map(|column| 2 + column[0].chars().count()).sum::<usize>(),
+        );
+        for (line, name) in names.iter().enumerate() {
+            let row = line.checked_sub(1).map(|row| &self.rows[row]);
+            if line == 1 || row.is_some_and(|row| row.ruled) {
+                writeln!(f, "{rule}")?;
+            }
+            let cells = || {
+                columns.iter().map(|column| column[line].as_str()).collect::<Vec<_>>().join("  ")
+            };
+            let cells = row.and_then(|row| row.remark).map_or_else(cells, Into::into);
+            let gap = " ".repeat(name_width - name.chars().count() + 2);
+            writeln!(f, "{}", format!("{name}{gap}{cells}").trim_end())?;
+        }
+        writeln!(f, "{rule}")
+    }
+}

@@ -1,0 +1,74 @@
+//! The files in `tests/data`.
+
+use std::collections::HashMap;
+use std::fs;
+
+use serde_json::Value;
+
+use crate::harness::{Estimator, Problem};
+
+pub type Columns = HashMap<String, Vec<f64>>;
+
+fn read(name: &str) -> String {
+    fs::read_to_string(format!("{}/tests/data/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+/// The columns of a numeric CSV file. An empty cell is NaN.
+pub fn csv(name: &str) -> Columns {
+    let text = read(name);
+    let rows: Vec<Vec<_>> = text.lines().map(|line| line.split(',').collect()).collect();
+    let number = |cell: &str| if cell.is_empty() { f64::NAN } else { cell.parse().unwrap() };
+    let column = |j: usize| rows[1..].iter().map(|row| number(row[j])).collect();
+    rows[0].iter().enumerate().map(|(j, name)| (name.to_string(), column(j))).collect()
+}
+
+pub fn cases() -> Vec<Value> {
+    serde_json::from_str(&read("cases.json")).unwrap()
+}
+
+pub fn case(id: &str) -> Value {
+    cases().into_iter().find(|case| case["id"] == id).unwrap()
+}
+
+pub fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or(f64::NAN)
+}
+
+pub fn numbers(value: &Value) -> Vec<f64> {
+    value.as_array().unwrap().iter().map(number).collect()
+}
+
+pub fn strings(value: &Value) -> Vec<String> {
+    value.as_array().into_iter().flatten().map(|name| name.as_str().unwrap().into()).collect()
+}
+
+/// The problem that a reference case describes.
+pub fn problem(case: &Value) -> Problem {
+    let (data, roles, args) =
+        (csv(case["data"].as_str().unwrap()), &case["columns"], &case["args"]);
+    let column = |name: &Value| name.as_str().map(|name| data[name].clone());
+    let matrix = |role: &str| strings(&roles[role]).iter().map(|name| data[name].clone()).collect();
+    let limits = [
+        args["lower"].as_f64().unwrap_or(f64::NEG_INFINITY),
+        args["upper"].as_f64().unwrap_or(f64::INFINITY),
+    ];
+    let estimator = match (case["estimator"].as_str().unwrap(), args["method"].as_str()) {
+        ("ols", _) => Estimator::Ols,
+        ("logit", _) => Estimator::Logit,
+        ("probit", _) => Estimator::Probit,
+        ("tobit", _) => Estimator::Tobit,
+        ("truncreg", _) => Estimator::Truncreg,
+        ("heckman", Some("ml")) => Estimator::Heckman,
+        ("heckman", _) => Estimator::TwoStep,
+        (other, _) => panic!("no estimator {other}"),
+    };
+    Problem {
+        x: matrix("x"),
+        z: matrix("z"),
+        x_names: strings(&roles["x"]),
+        z_names: strings(&roles["z"]),
+        selected: column(&roles["selected"]).unwrap_or_default(),
+        limits,
+        ..Problem::new(estimator, &column(&roles["y"]).unwrap(), &[])
+    }
+}

@@ -1,0 +1,156 @@
+//! Rows that are predicted perfectly, and likelihoods with no finite maximum.
+
+use crate::harness::{Estimator::*, *};
+use crate::simulate::{self, Draw};
+
+/// The estimators whose rows can be separated.
+const SEPARABLE: [Estimator; 3] = [Logit, Probit, Tobit];
+
+#[test]
+fn a_dummy_that_predicts_success_sets_its_rows_aside() {
+    for estimator in [Logit, Probit] {
+        let fit = Problem::new(
+            estimator,
+            &[0.0, 1.0, 0.0, 1.0, 1.0, 1.0],
+            &[&[0.0, 0.0, 0.0, 0.0, 1.0, 1.0]],
+        )
+        .fit();
+        assert_eq!(fit.states(), [MILLS_STATE_ESTIMATED, MILLS_STATE_SEPARATES_UP]);
+        assert!(fit.coef[0].abs() < 1e-12 && fit.coef[1] == 0.0 && fit.se[1].is_nan());
+        assert_eq!((fit.nobs, fit.statistic("separated")), (4.0, 2.0));
+        close(fit.loglik, 4.0 * 0.5f64.ln(), 1e-14);
+        fit.notes(MILLS_NOTE_SEPARATION, &["`x1`", "2 rows"]);
+        assert!(fit.summary().contains("separates, towards +infinity"));
+    }
+}
+
+#[test]
+fn a_dummy_on_censored_rows_sets_them_aside() {
+    let fit = Problem::new(Tobit, &T, &[&X, &X.map(|x| f64::from(x <= 2.0))]).fit();
+    assert_eq!(fit.states()[2], MILLS_STATE_SEPARATES_DOWN);
+    fit.matches(&Problem::new(Tobit, &T[2..], &[&X[2..]]).fit().estimated(), 1e-7);
+}
+
+/// Gives the first `count` rows the lowest outcome and adds `columns`; the fit must be that of the
+/// other rows, with one added column flagged.
+#[track_caller]
+fn sets_aside(base: &Problem, count: usize, columns: &[&dyn Fn(usize) -> f64]) {
+    let n = base.y.len();
+    let problem = base.with(|p| {
+        p.y[..count].fill(0.0);
+        p.x.extend(columns.iter().map(|column| (0..n).map(column).collect()));
+    });
+    let fit = problem.fit();
+    assert_eq!(fit.statistic("separated"), count as f64, "{}", fit.summary());
+    assert!(fit.states().iter().any(|state| *state >= MILLS_STATE_SEPARATES_UP));
+    fit.matches(&problem.rows(count..n).fit().estimated(), 1e-6);
+}
+
+#[test]
+fn combinations_and_continuous_columns_separate_too() {
+    for (estimator, n) in
+        SEPARABLE.into_iter().flat_map(|estimator| [(estimator, 300), (estimator, 40_000)])
+    {
+        println!("{estimator:?} {n}");
+        let (base, noise) = (simulate::problem(estimator, 4, n, 3), Draw::new(9).normals(n));
+        let level = |k: usize| move |i: usize| f64::from(i >= 20 && i % 2 == k);
+        let on_first = |i: usize| f64::from(i < 20);
+        sets_aside(&base, 20, &[&level(0), &level(1)]);
+        sets_aside(&base, 1, &[&|i| f64::from(i == 0)]);
+        sets_aside(&base, 20, &[&|i| f64::from(i < 5), &|i| -f64::from((5..20).contains(&i))]);
+        sets_aside(&base, 20, &[&|i| on_first(i) * (2.0 * noise[i]).exp()]);
+        sets_aside(&base, 20, &[&|i| noise[i], &|i| noise[i] + on_first(i)]);
+        sets_aside(&base, 20, &[&on_first, &|i| on_first(i) * noise[i]]);
+        sets_aside(&base, 20, &[&|i| 1.7e12 + 1e3 * on_first(i)]);
+    }
+}
+
+#[test]
+fn one_contrary_row_keeps_the_estimate_finite() {
+    // With one dummy, the logit is the log odds ratio.
+    let n = 100_000;
+    let dummy: Vec<_> = (0..n).map(|i| f64::from(i % 2 == 0)).collect();
+    let y: Vec<_> = (0..n).map(|i| f64::from(i == 0 || i % 4 == 1)).collect();
+    let fit = Problem::new(Logit, &y, &[&dummy]).fit();
+    close(fit.coef[1], -(49_999f64.ln()), 1e-9);
+    assert!(fit.note(MILLS_NOTE_SEPARATION).is_none());
+}
+
+#[test]
+fn a_rare_outcome_with_a_strong_rare_dummy_converges() {
+    let n = 200_000;
+    let dummy: Vec<_> = (0..n).map(|i| f64::from(i < 20)).collect();
+    let y: Vec<_> = (0..n).map(|i| f64::from(i < 19 || i >= n - 10)).collect();
+    close(
+        Problem::new(Logit, &y, &[&dummy]).fit().coef[1],
+        (19.0 * 199_970.0 / 10.0f64).ln(),
+        1e-9,
+    );
+}
+
+#[test]
+fn an_outlier_on_the_right_side_is_not_separation() {
+    for estimator in [Logit, Probit] {
+        let base = simulate::problem(estimator, 6, 400, 2);
+        for outlier in [1e3, 1e7, 1e10] {
+            let fit = base.with(|p| (p.x[0][0], p.y[0]) = (outlier, 1.0)).fit();
+            assert_eq!(fit.nobs, 400.0);
+            fit.matches(&base.rows(1..400).fit().estimated(), 1e-6);
+        }
+    }
+}
+
+#[test]
+fn complete_separation_names_the_columns_that_cause_it() {
+    for (estimator, n) in [(Logit, 60), (Probit, 60), (Logit, 20_000), (Probit, 20_000)] {
+        let mut base = simulate::problem(estimator, 7, n, 5);
+        base.x_names = ["offer", "age", "city", "ask", "size"].map(String::from).into();
+        let outcome = |rule: &dyn Fn(usize) -> bool| {
+            base.with(|p| p.y = (0..n).map(|i| f64::from(rule(i))).collect())
+        };
+        let one = outcome(&|i| base.x[1][i] > 0.3).failure();
+        one.is(MILLS_ERROR_NO_MAXIMUM, &[": `age` predicts the outcome perfectly"]);
+        let two = outcome(&|i| base.x[0][i] > base.x[3][i]).failure();
+        two.is(MILLS_ERROR_NO_MAXIMUM, &[": `offer` and `ask` together predict"]);
+        outcome(&|i| base.x[2][i] == 1.0)
+            .failure()
+            .is(MILLS_ERROR_NO_MAXIMUM, &[": `city` predicts"]);
+    }
+}
+
+#[test]
+fn ties_on_the_boundary_are_all_that_is_left_of_quasi_separation() {
+    let fit = Problem::new(
+        Logit,
+        &[0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0],
+        &[&[1.0, 2.0, 3.0, 3.0, 3.0, 4.0, 5.0]],
+    )
+    .fit();
+    assert_eq!((fit.nobs, fit.states()[1]), (3.0, MILLS_STATE_SEPARATES_UP));
+    close(fit.coef[0], 2f64.ln(), 1e-10);
+}
+
+#[test]
+fn a_selection_equation_can_be_separated() {
+    for estimator in [TwoStep, Heckman] {
+        let base = simulate::problem(estimator, 8, 600, 2);
+        let never = base.with(|p| {
+            p.selected[..15].fill(0.0);
+            p.z.push((0..600).map(|i| f64::from(i < 15)).collect());
+        });
+        let fit = never.fit();
+        assert_eq!((fit.nobs, fit.states()[7]), (585.0, MILLS_STATE_SEPARATES_DOWN));
+        fit.matches(&base.rows(15..600).fit().estimated(), 1e-6);
+
+        // Rows sure to be selected keep their outcome, as they would with an enormous index.
+        let sure: Vec<_> = (0..600).filter(|&i| base.selected[i] == 1.0).take(15).collect();
+        let fit =
+            base.with(|p| p.z.push((0..600).map(|i| f64::from(sure.contains(&i))).collect())).fit();
+        assert_eq!((fit.nobs, fit.states()[7]), (600.0, MILLS_STATE_SEPARATES_UP));
+        fit.notes(MILLS_NOTE_SEPARATION, &["`select:z4`", "15 rows sure to be selected"]);
+        fit.matches(
+            &base.with(|p| sure.iter().for_each(|&i| p.z[2][i] = 100.0)).fit().estimated(),
+            1e-6,
+        );
+    }
+}
