@@ -41,7 +41,8 @@ pub type AllReduce<'a> = &'a dyn Fn(&mut [f64]) -> bool;
 pub struct Options<'a> {
     /// The most threads to use; 0 means one for each core. Results do not depend on it.
     pub threads: usize,
-    /// A fit ends when its next Newton step is shorter than this many standard errors.
+    /// A fit ends when more Newton steps would move its estimates by less than this many standard
+    /// errors, and its standard errors by less than this share.
     pub tolerance: Option<f64>,
     /// The most Newton steps in one climb. Zero evaluates the model at its start values.
     pub max_iterations: Option<usize>,

@@ -219,7 +219,7 @@ impl Basis {
     }
 
     /// Turns standardised terms and response into working ones, and returns how many columns remain.
-    pub(super) fn apply(&self, span: Span, columns: &mut [Column], spare: &mut Column) -> usize {
+    pub(super) fn apply(&self, span: &Span, columns: &mut [Column], spare: &mut Column) -> usize {
         let terms = self.terms();
         for &term in self.kept.iter().rev().filter(|&&term| !self.residuals[term].is_empty()) {
             combine(span, columns, &self.residuals[term], spare);

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Matrix;
-use crate::math::column::Column;
-use crate::math::simd::{Lanes, Level, Simd, dispatch};
+use crate::math::column::{At, Column};
+use crate::math::simd::{Lanes, Level, Simd, dispatch, prefetch};
 
 /// Writes (value − centre)·scale for each column of `matrix`, one run after another.
 pub fn copy(
@@ -30,6 +30,10 @@ pub fn copy(
         }
     });
 }
+
+/// How many bytes ahead a transposing copy prefetches. Its order of reads defeats the processor's
+/// own guess.
+const AHEAD: usize = 8192;
 
 struct Copier<'a> {
     matrix: &'a Matrix<'a>,
@@ -69,17 +73,22 @@ impl Copier<'_> {
             return 0;
         }
         let len = run.len() / width * width;
+        let (matrix, at) = (self.matrix, self.at);
+        let (centres, scales) = (&self.centres[..cols], &self.scales[..cols]);
         for row in (0..len).step_by(width) {
+            let line = |k: usize| {
+                &matrix.values[matrix.position(run.start + row + k % width, 0)..][..cols]
+            };
+            let lines = [line(0), line(1), line(2), line(3), line(4), line(5), line(6), line(7)];
             for col in (0..cols).step_by(width) {
                 // The last tile overlaps its neighbour, so that nothing outside the view is read.
                 let col = col.min(cols - width);
-                let centre = Lanes::load(simd, &self.centres[col..]);
-                let scale = Lanes::load(simd, &self.scales[col..]);
+                let centre = Lanes::load(simd, &centres[col..]);
+                let scale = Lanes::load(simd, &scales[col..]);
                 let mut tile = [centre; 8];
-                for (k, line) in tile.iter_mut().enumerate().take(width) {
-                    let from =
-                        &self.matrix.values[self.matrix.position(run.start + row + k, col)..];
-                    *line = (Lanes::load(simd, from) - centre) * scale;
+                for k in 0..width {
+                    prefetch(simd, lines[k][col..].as_ptr().addr() + AHEAD);
+                    tile[k] = (Lanes::load(simd, &lines[k][col..]) - centre) * scale;
                 }
                 for _ in 0..width.ilog2() {
                     let before = tile;
@@ -89,7 +98,7 @@ impl Copier<'_> {
                     }
                 }
                 for (column, line) in self.columns[col..col + width].iter_mut().zip(tile) {
-                    line.store(&mut column[self.at + row..]);
+                    column.set(At::new(simd, at + row), line);
                 }
             }
         }

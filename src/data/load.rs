@@ -7,8 +7,8 @@ use super::block::{Block, Fate, Frame, Roles};
 use super::copy::copy;
 use super::rows::Rows;
 use super::sample::{Equation, Response, Sample};
-use super::{Limit, Vector};
-use crate::math::column::{At, Column, Span, for_rows, sum_rows};
+use super::{Limit, Matrix, Vector};
+use crate::math::column::{At, Column, ROWS, Span, for_rows, sum_rows};
 use crate::math::gram::combine;
 use crate::math::simd::{Mask, Simd};
 
@@ -20,13 +20,20 @@ fn observed<S: Simd>(response: Response, roles: &Roles, i: At<S>) -> Mask<S> {
 
 impl Sample<'_> {
     /// Loads block `number` of `rows`. Only the frames of the `wanted` equations are filled.
-    pub fn load(&self, rows: &Rows, number: usize, wanted: &[usize], block: &mut Block) {
+    /// `followed` says that the next block will be loaded next.
+    pub fn load(
+        &self,
+        rows: &Rows,
+        number: usize,
+        followed: bool,
+        wanted: &[usize],
+        block: &mut Block,
+    ) {
         let runs = rows.runs(number);
         let len = runs.clone().map(|run| run.len()).sum();
-        let span = Span::new(block.span.level, len);
-        block.span = span;
-        block.first_row = runs.clone().next().map_or(0, |run| run.start);
-        let Block { roles, frames, spare, .. } = block;
+        let Block { span, first_row, roles, frames, spare } = block;
+        *first_row = runs.clone().next().map_or(0, |run| run.start);
+        span.reset(len, (followed && rows.is_all()).then_some(*first_row + ROWS));
 
         self.copy_roles(span, runs.clone(), roles);
         roles.fate[..len].fill(Fate::Used.code());
@@ -34,7 +41,7 @@ impl Sample<'_> {
         self.screen_roles(span, roles);
         for (number, (equation, frame)) in self.equations.iter().zip(frames.iter_mut()).enumerate()
         {
-            if wanted.contains(&number) || !self.complete || !equation.separations.is_empty() {
+            if self.reads(number, wanted) {
                 let basis = &equation.basis;
                 let columns = &mut frame.columns[basis.first()..];
                 copy(span.level, equation.matrix, runs.clone(), basis.standards(), columns);
@@ -55,9 +62,24 @@ impl Sample<'_> {
         self.move_origin(span, roles);
     }
 
+    /// Whether an equation's columns must be read: for its own sake, or to know the rows.
+    fn reads(&self, number: usize, wanted: &[usize]) -> bool {
+        wanted.contains(&number) || !self.complete || !self.equations[number].separations.is_empty()
+    }
+
+    /// Tells a block what its loads will read, so that it can read ahead.
+    pub fn plan(&self, wanted: &[usize], block: &mut Block) {
+        let equations =
+            self.equations.iter().enumerate().filter(|(number, _)| self.reads(*number, wanted));
+        let matrices = equations.map(|(_, equation)| equation.matrix);
+        block.span.plan(
+            matrices.chain(self.vectors().map(|(_, vector)| &vector.0)).flat_map(Matrix::pieces),
+        );
+    }
+
     fn copy_roles(
         &self,
-        span: Span,
+        span: &Span,
         runs: impl Iterator<Item = Range<usize>> + Clone,
         roles: &mut Roles,
     ) {
@@ -82,7 +104,7 @@ impl Sample<'_> {
     }
 
     /// Rejects rows that have no weight, or lack a value outside the regressors.
-    fn screen_roles(&self, span: Span, roles: &mut Roles) {
+    fn screen_roles(&self, span: &Span, roles: &mut Roles) {
         if self.weights.is_some() {
             for_rows!(span, i => {
                 roles.reject(i, roles.weight.at(i).eq(0.0), Fate::Weightless);
@@ -112,7 +134,7 @@ impl Sample<'_> {
     }
 
     /// Rejects values that no model can take. Infinite regressors show in the Gram matrix.
-    fn screen_values(&self, span: Span, roles: &mut Roles) {
+    fn screen_values(&self, span: &Span, roles: &mut Roles) {
         let response = self.equations[0].response;
         let (offset, weights, counts) =
             (self.offset.is_some(), self.weights.is_some(), self.has_frequencies());
@@ -134,7 +156,7 @@ impl Sample<'_> {
     }
 
     /// Gives each equation its rows. A row that separation takes from all of them is set aside.
-    fn weigh(&self, span: Span, roles: &mut Roles, frames: &mut [Frame], spare: &mut Column) {
+    fn weigh(&self, span: &Span, roles: &mut Roles, frames: &mut [Frame], spare: &mut Column) {
         let scale = self.weight_scale;
         let frames = &mut frames[..self.equations.len()];
         for_rows!(span, i => roles.weight.set(i, roles.used(i).pick(roles.weight.at(i) * scale, 0.0)));
@@ -159,7 +181,7 @@ impl Sample<'_> {
     fn finish(
         &self,
         equation: &Equation,
-        span: Span,
+        span: &Span,
         roles: &Roles,
         frame: &mut Frame,
         spare: &mut Column,
@@ -191,7 +213,7 @@ impl Sample<'_> {
         frame.plain = self.weights.is_none();
     }
 
-    fn move_origin(&self, span: Span, roles: &mut Roles) {
+    fn move_origin(&self, span: &Span, roles: &mut Roles) {
         let origin = self.origin();
         let Roles { y, lower, upper, .. } = roles;
         for column in
@@ -204,7 +226,7 @@ impl Sample<'_> {
 
 impl Equation<'_> {
     /// Rejects the rows that lack a regressor of this equation.
-    fn screen(&self, span: Span, frame: &Frame, roles: &mut Roles) {
+    fn screen(&self, span: &Span, frame: &Frame, roles: &mut Roles) {
         let columns = &frame.columns[self.basis.first()..self.basis.terms()];
         let response = self.response;
         for_rows!(span, i => {
@@ -217,7 +239,7 @@ impl Equation<'_> {
     }
 
     /// Takes the perfectly predicted rows out of the frame, and records where their index goes.
-    fn separate(&self, span: Span, frame: &mut Frame, spare: &mut Column) {
+    fn separate(&self, span: &Span, frame: &mut Frame, spare: &mut Column) {
         for (number, direction) in self.separations.iter().enumerate() {
             combine(span, &frame.columns, &direction.coefficients, spare);
             for_rows!(span, i => {

@@ -32,6 +32,11 @@ impl Rows {
         Self { total, run, runs, spacing: (total / runs).max(run) }
     }
 
+    /// Whether every row is visited.
+    pub fn is_all(&self) -> bool {
+        self.spacing == self.run
+    }
+
     /// The number of blocks.
     pub fn blocks(&self) -> usize {
         self.runs.div_ceil(ROWS / self.run)

@@ -23,7 +23,7 @@ pub trait Outcome: Sync {
     }
 
     /// Sets `side`, and rejects rows as [`Fate::Invalid`] or [`Fate::Truncated`].
-    fn classify(&self, span: Span, rows: &mut Roles);
+    fn classify(&self, span: &Span, rows: &mut Roles);
 
     /// Why `classify` found a row invalid: "`y` is 2 in `place`; …".
     fn fault(&self, _data: &Data, _row: usize, place: &str) -> String {
@@ -174,24 +174,8 @@ impl<'a> Sample<'a> {
         equations: Vec<Equation<'a>>,
     ) -> Result<Self> {
         let rows = data.y.as_ref().ok_or_else(|| error!(Argument, "`y` was not given"))?.len();
-        let vectors = [
-            ("selected", data.indicator.as_ref()),
-            ("lower", data.lower.vector()),
-            ("upper", data.upper.vector()),
-            ("weights", weights.map(|weights| &weights.values)),
-            ("offset", offset),
-        ];
-        let lengths = vectors.into_iter().filter_map(|(role, vector)| Some((role, vector?.len())));
-        let heights = equations.iter().map(|equation| (equation.role, equation.matrix.rows()));
-        if let Some((role, len)) = heights.chain(lengths).find(|&(_, len)| len != rows) {
-            return Err(error!(Argument, "`{role}` has {len} rows but `y` has {rows}"));
-        }
-        if rows as u64 > MAX_ROWS {
-            return Err(error!(TooLarge, "{rows} rows are more than the limit of {MAX_ROWS}"));
-        }
-        check_width(equations.iter().map(|equation| equation.matrix.cols()).sum())?;
         let tally = Tally::default();
-        Ok(Self {
+        let sample = Self {
             data,
             weights,
             offset,
@@ -202,7 +186,31 @@ impl<'a> Sample<'a> {
             normalised: false,
             complete: false,
             tally,
-        })
+        };
+        let heights =
+            sample.equations.iter().map(|equation| (equation.role, equation.matrix.rows()));
+        let lengths = sample.vectors().map(|(role, vector)| (role, vector.len()));
+        if let Some((role, len)) = heights.chain(lengths).find(|&(_, len)| len != rows) {
+            return Err(error!(Argument, "`{role}` has {len} rows but `y` has {rows}"));
+        }
+        if rows as u64 > MAX_ROWS {
+            return Err(error!(TooLarge, "{rows} rows are more than the limit of {MAX_ROWS}"));
+        }
+        check_width(sample.equations.iter().map(|equation| equation.matrix.cols()).sum())?;
+        Ok(sample)
+    }
+
+    /// The vectors that were given, by role.
+    pub(super) fn vectors(&self) -> impl Iterator<Item = (&'static str, &'a Vector<'a>)> + use<'a> {
+        let vectors = [
+            ("y", self.data.y.as_ref()),
+            ("selected", self.data.indicator.as_ref()),
+            ("lower", self.data.lower.vector()),
+            ("upper", self.data.upper.vector()),
+            ("weights", self.weights.map(|weights| &weights.values)),
+            ("offset", self.offset),
+        ];
+        vectors.into_iter().filter_map(|(role, vector)| Some((role, vector?)))
     }
 
     /// The same rows in the caller's own units, with nothing set aside.

@@ -1,6 +1,7 @@
 //! Views of the caller's numbers, in any layout.
 
 use crate::error::{Result, error};
+use crate::math::column::ROWS;
 
 /// Where a strided view lies in memory, counted in elements.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -90,6 +91,28 @@ impl<'a> Matrix<'a> {
     #[inline(always)]
     pub fn get(&self, row: usize, col: usize) -> f64 {
         self.values[self.position(row, col)]
+    }
+
+    /// The pieces of memory that hold the first block of rows, unless those are mostly gaps. Each
+    /// is an address, and how far it moves with each row.
+    pub(super) fn pieces(&self) -> impl Iterator<Item = (usize, isize)> {
+        const BYTES: usize = size_of::<f64>();
+        let step = self.row_stride.unsigned_abs();
+        let together = self.cols > 1 && self.col_stride.unsigned_abs() < step;
+        let (stretches, widest) = if together { (1, 2 * self.cols + 8) } else { (self.cols, 2) };
+        let last_row = if self.row_stride < 0 { ROWS - 1 } else { 0 };
+        (0..if step <= widest { stretches } else { 0 }).flat_map(move |col| {
+            // A line that starts before the block was read with the block before.
+            let start = self
+                .values
+                .as_ptr()
+                .wrapping_add(self.position(last_row, col))
+                .addr()
+                .wrapping_add(63);
+            (0..step).map(move |piece| {
+                (start.wrapping_add(piece * ROWS * BYTES), self.row_stride * BYTES as isize)
+            })
+        })
     }
 
     #[inline(always)]

@@ -63,7 +63,7 @@ impl<'a> Chain<'a> {
 
     /// Computes one linear index on a block.
     pub fn index(&self, block: &Block, theta: &[f64], index: usize, out: &mut Column) {
-        let (span, equation) = (block.span, self.model.equations()[index]);
+        let (span, equation) = (&block.span, self.model.equations()[index]);
         combine(span, self.design(block, index), &theta[self.blocks[index].clone()], out);
         if equation == 0 && self.sample.offset.is_some() {
             let (offset, weight) = (&block.roles.offset, &block.frames[0].weight);
@@ -96,7 +96,7 @@ impl<'a> Chain<'a> {
         for (index, value) in values.iter().enumerate() {
             match self.blocks.get(index) {
                 Some(own) => {
-                    project(block.span, self.design(block, index), value, &mut out[own.start..])
+                    project(&block.span, self.design(block, index), value, &mut out[own.start..])
                 }
                 None => {
                     out[self.first_constant() + index - self.blocks.len()] +=
@@ -108,7 +108,7 @@ impl<'a> Chain<'a> {
 
     /// Adds Σ value·(∂index/∂θ)(∂other/∂θ)' to a lower triangle, given a triangle of columns.
     pub fn add_outer(&self, block: &Block, mut pairs: &[Column], out: &mut [f64]) {
-        let (span, len) = (block.span, self.len());
+        let (span, len) = (&block.span, self.len());
         for index in 0..self.indices() {
             let row;
             (row, pairs) = pairs.split_at(index + 1);

@@ -146,6 +146,10 @@ pub struct Newton<'a> {
     factor: Factor,
     /// Whether the information is that of the current point.
     exact: bool,
+    /// The largest relative change in a pivot since the Hessian before.
+    drift: f64,
+    /// The steps taken only to let the Hessian settle.
+    waited: usize,
     paused_at: Option<usize>,
 }
 
@@ -165,6 +169,8 @@ impl<'a> Newton<'a> {
             iterations: 0,
             factor,
             exact: true,
+            drift: f64::INFINITY,
+            waited: 0,
             paused_at: None,
         })
     }
@@ -252,8 +258,7 @@ impl<'a> Newton<'a> {
 
     /// Climbs until a reason to stop. It converges only on an exact Hessian.
     pub fn climb(&mut self, stop: Stop) -> Result<Ending> {
-        let (mut previous, mut last_flatness) = (f64::INFINITY, f64::NAN);
-        let (mut pressing, mut waited) = (0, 0);
+        let (mut previous, mut pressing) = (f64::INFINITY, 0);
         loop {
             let step = self.step(None);
             if !(self.sums.loglik + step.decrement).is_finite() {
@@ -265,19 +270,9 @@ impl<'a> Newton<'a> {
                     self.paused_at = Some(self.iterations);
                     return Ok(Ending::Flat(flatness));
                 }
-                let stuck = step.decrement < NOISE && step.decrement > 0.8 * previous;
-                if self.factor.concave >= self.free() && (step.decrement <= stop.tolerance || stuck)
-                {
-                    // A row far in a tail can move a long way, and take its information with it,
-                    // for a tiny decrement. Under separation that never ends.
-                    let drift = (flatness / last_flatness - 1.0).abs();
-                    let short = flatness > 1e-2 || step.decrement.powi(2) <= 1e-10 * flatness;
-                    if short || drift < if waited < 25 { 1e-6 } else { 1e-2 } {
-                        return Ok(Ending::Converged);
-                    }
-                    waited += 1;
+                if self.has_converged(step.decrement, previous, flatness, stop.tolerance) {
+                    return Ok(Ending::Converged);
                 }
-                last_flatness = flatness;
             }
             match self.pressed(&step) {
                 Some(ending) if pressing >= 2 => return Ok(ending),
@@ -292,6 +287,33 @@ impl<'a> Newton<'a> {
             }
             previous = step.decrement;
         }
+    }
+
+    /// Whether the estimates after one more step, and the present Hessian, are both final.
+    fn has_converged(
+        &mut self,
+        decrement: f64,
+        previous: f64,
+        flatness: f64,
+        tolerance: f64,
+    ) -> bool {
+        if self.factor.concave < self.free() {
+            return false;
+        }
+        // While convergence is quadratic, each step changes the Hessian by the square of the last.
+        let quadratic = decrement < NOISE && decrement <= 3.0 * self.drift * previous;
+        if quadratic && self.drift.powi(2) <= tolerance && previous.is_finite() {
+            return true;
+        }
+        let stuck = decrement < NOISE && decrement > 0.8 * previous;
+        if decrement > tolerance && !stuck {
+            return false;
+        }
+        // A row far in a tail can move a long way, and take its information with it, for a tiny
+        // decrement. Under separation that never ends; otherwise it ends at the Hessian's rounding.
+        self.waited += 1;
+        let short = flatness > 1e-2 || decrement.powi(2) <= 1e-10 * flatness;
+        short || self.drift < if self.waited < 25 { 1e-6 } else { 1e-2 }
     }
 
     /// The free parameter, if any, that is at a bound and that the step leaves there.
@@ -314,7 +336,8 @@ impl<'a> Newton<'a> {
         };
         let gradients = ((decrement * rate / stop.tolerance).ln() / -rate.ln()).ceil();
         let cost = self.objective.hessian_cost();
-        let last = self.iterations + 2 >= stop.iterations;
+        let last =
+            self.iterations + 2 >= stop.iterations || (self.exact && rate * rate <= stop.tolerance);
         if cost > 1.0 && rate < 0.3 && gradients >= 1.0 && gradients <= cost + 1.0 && !last {
             Order::Gradient
         } else {
@@ -346,6 +369,9 @@ impl<'a> Newton<'a> {
                         length *= 0.25;
                         continue;
                     }
+                    let pairs = self.pivots().iter().zip(factor.ldl.pivots()).take(self.free());
+                    let change = |(old, new): (&f64, &f64)| (new / old - 1.0).abs().min(f64::MAX);
+                    self.drift = pairs.map(change).fold(0.0, f64::max);
                     (self.sums, self.factor) = (sums, factor);
                 }
                 (self.theta, self.exact) = (theta, order == Order::Hessian);

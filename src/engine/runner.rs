@@ -16,9 +16,8 @@ use crate::options::{Options, Progress, Stage};
 /// The work that repays starting a thread, in multiply-adds: about 0.1 ms.
 const THREAD_WORK: usize = 4_000_000;
 
-/// The work in one chunk, if that many blocks do not exceed [`CHUNK_BLOCKS`]: about 2 ms.
-const CHUNK_WORK: usize = 64_000_000;
-const CHUNK_BLOCKS: usize = 16;
+/// The most work in one chunk of blocks: about 5 ms, so that a cancel is heard soon.
+const CHUNK_WORK: usize = 200_000_000;
 
 /// Within a pass, the progress callback is called no more often than this.
 const POLL: Duration = Duration::from_millis(20);
@@ -124,7 +123,7 @@ impl<'a> Runner<'a> {
         let terms = || sample.equations.iter().map(|equation| equation.basis.terms());
         // Loading a cell costs about as much as eight multiply-adds, and a row's terms a hundred.
         let block_work = ROWS * (100 + 8 * terms().sum::<usize>() + pass.sums / 2);
-        let chunk_blocks = (CHUNK_WORK / block_work).clamp(1, CHUNK_BLOCKS);
+        let chunk_blocks = (rows.blocks() / 24).clamp(8, 128).min(CHUNK_WORK / block_work).max(1);
         let (total, idle, level) = (Mutex::new(OrderedSum::default()), &self.idle, self.level);
 
         let chunk = |number: usize| {
@@ -134,9 +133,11 @@ impl<'a> Runner<'a> {
             });
             space.block.reserve(terms())?;
             grow(&mut space.scratch, pass.scratch, Column::filled(0.0))?;
+            sample.plan(equations, &mut space.block);
             let mut sums = zeros(pass.sums)?;
-            for block in number * chunk_blocks..rows.blocks().min((number + 1) * chunk_blocks) {
-                sample.load(&rows, block, equations, &mut space.block);
+            let end = rows.blocks().min((number + 1) * chunk_blocks);
+            for block in number * chunk_blocks..end {
+                sample.load(&rows, block, block + 1 < end, equations, &mut space.block);
                 visit(&space.block, &mut space.scratch[..pass.scratch], &mut sums)?;
             }
             lock(idle).push(space);

@@ -50,7 +50,7 @@ pub fn scan(sample: &mut Sample, runner: &Runner) -> Result<()> {
 ///
 /// Centred on an outlier's mean, the other rows would look constant to a model that discounts it.
 fn typical(block: &Block, column: &Column, weight: &Column) -> [f64; 3] {
-    let span = block.span;
+    let span = &block.span;
     let rows = sum_rows!(span, i => weight.at(i).gt(0.0).pick(1.0, 0.0));
     let mean = sum_rows!(span, i => column.at(i)) / rows;
     let spread = sum_rows!(span, i => weight.at(i).gt(0.0).pick((column.at(i) - mean).abs(), 0.0));
@@ -132,7 +132,7 @@ fn read(sample: &mut Sample, runner: &Runner, equations: &[usize]) -> Result<Vec
             (frame, (own, rest)) = (&block.frames[number], rest.split_at_mut(1 + size * size));
             *rows += sum_rows!(block.span, i => frame.weight.at(i).gt(0.0).pick(1.0, 0.0));
             own[0] += sum_rows!(block.span, i => frame.weight.at(i));
-            gram(block.span, frame.with_response(), frame.weights(), &mut own[1..], size);
+            gram(&block.span, frame.with_response(), frame.weights(), &mut own[1..], size);
             valid &= own[1..].iter().step_by(size + 1).all(|square| square.is_finite());
         }
         if valid { Ok(()) } else { Err(sample.fault(block)) }
@@ -171,7 +171,7 @@ const TALLIES: usize = 12;
 
 /// Adds a block to the tallies, and says whether all its rows are valid.
 fn count(sample: &Sample, block: &Block, tallies: &mut [f64]) -> bool {
-    let (span, roles) = (block.span, &block.roles);
+    let (span, roles) = (&block.span, &block.roles);
     let rows_of = |code: f64| sum_rows!(span, i => roles.fate.at(i).eq(code).pick(1.0, 0.0));
     let mut used = 0.0;
     for (k, side) in [-1.0, 0.0, 1.0].into_iter().enumerate() {

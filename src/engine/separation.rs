@@ -73,7 +73,7 @@ fn candidates(likelihood: &Likelihood, newton: &Newton) -> Result<Vec<Vec<f64>>>
     let (theta, step) = (&newton.theta, newton.step(None).change);
     let (number, unit) = (likelihood.model.equations()[0], likelihood.unit(theta));
     let rest = likelihood.runner.sum(&likelihood.pass(width * width, 1), &|block, scratch, sums| {
-        let (span, design) = (block.span, chain.design(block, 0));
+        let (span, design) = (&block.span, chain.design(block, 0));
         let (rest, scratch) = scratch.split_at_mut(1);
         let (rest, score) = (&mut rest[0], &chain.terms(block, theta, scratch)[1]);
         combine(span, design, &step, rest);
@@ -119,7 +119,7 @@ fn verified(likelihood: &Likelihood, candidates: &[Vec<f64>]) -> Result<Option<V
     let against = likelihood.runner.sum(
         &likelihood.pass(2 * candidates.len(), 0),
         &|block, scratch, sums| {
-            let (span, side, value) = (block.span, &block.roles.side, &mut scratch[0]);
+            let (span, side, value) = (&block.span, &block.roles.side, &mut scratch[0]);
             for ((candidate, &tolerance), sums) in
                 candidates.iter().zip(&tolerances).zip(sums.chunks_mut(2))
             {

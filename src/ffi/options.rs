@@ -76,8 +76,9 @@ pub extern "C" fn mills_options_set_threads(
     set(options, |options| options.threads = threads)
 }
 
-/// A fit ends when its next Newton step, which it still takes, is shorter than this many standard
-/// errors. The default is 1e-8 for a hundred rows, and grows to 1e-6 for a million.
+/// A fit ends when more Newton steps would move its estimates by less than this many standard
+/// errors, and its standard errors by less than this share. The default is 1e-8 for a hundred rows,
+/// and grows to 4e-7 for 160,000.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_options_set_tolerance(
     options: Option<&mut mills_options>,

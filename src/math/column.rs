@@ -1,11 +1,12 @@
 //! One column of a block of rows: the unit that every kernel works on.
 
+use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
 
-use super::simd::{Lanes, Level, Operand, Simd};
+use super::simd::{Lanes, Level, Operand, Simd, prefetch};
 
-/// The most rows in a block. Twenty columns of them stay in the first-level cache.
-pub const ROWS: usize = 256;
+/// The most rows in a block. Forty columns of them stay in the first-level cache.
+pub const ROWS: usize = 128;
 
 /// Blocks are padded to a multiple of this many rows, so that kernels have no remainder loop.
 pub const GROUP: usize = 32;
@@ -15,12 +16,18 @@ pub const GROUP: usize = 32;
 #[repr(C, align(64))]
 pub struct Column([f64; ROWS + 8]);
 
-/// The instruction set, and how many rows of each column are in use.
-#[derive(Clone, Copy)]
+/// How kernels run on a block: the instruction set, the rows in use, and what to read ahead.
+///
+/// Copying a block waits on memory, and computing on it leaves memory idle. So each tile of a
+/// product takes one *piece* of the next block, [`ROWS`] doubles long, and prefetches it as it goes.
 pub struct Span {
     /// The instruction set.
     pub level: Level,
     groups: usize,
+    /// Each piece's address in the first block, and how far that moves with each row.
+    pieces: Vec<(usize, isize)>,
+    next_row: isize,
+    taken: Cell<usize>,
 }
 
 /// The position of one vector within a column.
@@ -33,12 +40,40 @@ pub struct At<S: Simd> {
 impl Span {
     /// A span that covers `rows` rows.
     pub fn new(level: Level, rows: usize) -> Self {
-        Self { level, groups: rows.div_ceil(GROUP) }
+        Self {
+            level,
+            groups: rows.div_ceil(GROUP),
+            pieces: Vec::new(),
+            next_row: 0,
+            taken: Cell::new(0),
+        }
+    }
+
+    /// Sets the pieces that are read ahead.
+    pub fn plan(&mut self, pieces: impl Iterator<Item = (usize, isize)>) {
+        self.pieces.clear();
+        self.pieces.extend(pieces);
+    }
+
+    /// Moves on to a block of `rows` rows, after which the one at `next_row` may be read.
+    pub fn reset(&mut self, rows: usize, next_row: Option<usize>) {
+        self.groups = rows.div_ceil(GROUP);
+        self.next_row = next_row.unwrap_or(0) as isize;
+        self.taken.set(if next_row.is_some() { 0 } else { self.pieces.len() });
+    }
+
+    /// The address of the next piece. Once they run out it is that of `cached`, which costs nothing.
+    #[inline(always)]
+    pub fn piece(&self, cached: &Column) -> usize {
+        match self.pieces.get(self.taken.replace(self.taken.get() + 1)) {
+            Some(&(first, step)) => first.wrapping_add_signed(step.wrapping_mul(self.next_row)),
+            None => cached.as_ptr().addr(),
+        }
     }
 
     /// The number of rows, padding included.
     #[inline(always)]
-    pub fn rows(self) -> usize {
+    pub fn rows(&self) -> usize {
         self.groups.min(ROWS / GROUP) * GROUP
     }
 }
@@ -49,6 +84,12 @@ impl<S: Simd> At<S> {
     pub fn new(simd: S, row: usize) -> Self {
         // The remainder changes nothing, and lets the compiler drop every bounds check.
         Self { simd, row: row % ROWS }
+    }
+
+    /// Prefetches the same place in a piece: see [`Span`].
+    #[inline(always)]
+    pub fn prefetch(self, piece: usize) {
+        prefetch(self.simd, piece.wrapping_add(self.row * size_of::<f64>()));
     }
 
     /// `value` in every lane.
@@ -62,7 +103,7 @@ impl<S: Simd> At<S> {
 /// `for_rows!(span, i => out.set(i, a.at(i) * b.at(i)))`.
 macro_rules! for_rows {
     ($span:expr, $at:ident => $body:expr) => {{
-        let span: $crate::math::column::Span = $span;
+        let span: &$crate::math::column::Span = &$span;
         $crate::math::simd::dispatch!(span.level, simd => {
             for row in (0..span.rows()).step_by($crate::math::simd::width(simd)) {
                 let $at = $crate::math::column::At::new(simd, row);
@@ -76,7 +117,7 @@ pub(crate) use for_rows;
 /// The sum of a formula over a [`Span`]: `sum_rows!(span, i => a.at(i) * b.at(i))`.
 macro_rules! sum_rows {
     ($span:expr, $at:ident => $term:expr) => {{
-        let span: $crate::math::column::Span = $span;
+        let span: &$crate::math::column::Span = &$span;
         $crate::math::simd::dispatch!(span.level, simd => {
             let mut total = $crate::math::simd::Lanes::splat(simd, 0.0);
             for row in (0..span.rows()).step_by($crate::math::simd::width(simd)) {

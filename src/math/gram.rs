@@ -15,7 +15,7 @@ fn tile_side<S: Simd>(_: S) -> usize {
 }
 
 /// out = Σ coefficient·column. `out` is overwritten.
-pub fn combine(span: Span, columns: &[Column], coefficients: &[f64], out: &mut Column) {
+pub fn combine(span: &Span, columns: &[Column], coefficients: &[f64], out: &mut Column) {
     dispatch!(span.level, simd => {
         let width = super::simd::width(simd);
         for row in (0..span.rows()).step_by(4 * width) {
@@ -33,7 +33,7 @@ pub fn combine(span: Span, columns: &[Column], coefficients: &[f64], out: &mut C
 }
 
 /// out\[j\] += columns\[j\]·vector.
-pub fn project(span: Span, columns: &[Column], vector: &Column, out: &mut [f64]) {
+pub fn project(span: &Span, columns: &[Column], vector: &Column, out: &mut [f64]) {
     dispatch!(span.level, simd => {
         let vector = std::slice::from_ref(vector);
         let (eights, rest) = columns.as_chunks::<8>();
@@ -46,7 +46,7 @@ pub fn project(span: Span, columns: &[Column], vector: &Column, out: &mut [f64])
 
 /// out\[i, j\] += Σ weight·a\[i\]·b\[j\].
 pub fn cross(
-    span: Span,
+    span: &Span,
     a: &[Column],
     b: &[Column],
     weight: &Column,
@@ -57,12 +57,12 @@ pub fn cross(
 }
 
 /// out\[i, j\] += Σ weight·a\[i\]·a\[j\] for j ≤ i. No weight means a weight of 1.
-pub fn gram(span: Span, a: &[Column], weight: Option<&Column>, out: &mut [f64], stride: usize) {
+pub fn gram(span: &Span, a: &[Column], weight: Option<&Column>, out: &mut [f64], stride: usize) {
     product(span, a, None, weight, out, stride);
 }
 
 fn product(
-    span: Span,
+    span: &Span,
     a: &[Column],
     b: Option<&[Column]>,
     weight: Option<&Column>,
@@ -93,7 +93,7 @@ fn product(
 #[inline(always)]
 fn weigh<'a, S: Simd>(
     simd: S,
-    span: Span,
+    span: &Span,
     columns: &[Column],
     weight: &Column,
     out: &'a mut [Column; TILE],
@@ -111,7 +111,7 @@ fn weigh<'a, S: Simd>(
 #[inline(always)]
 fn panel_product<S: Simd, const R: usize>(
     simd: S,
-    span: Span,
+    span: &Span,
     panel: &[Column],
     left: &[Column],
     diagonal: Option<&[Column]>,
@@ -127,7 +127,7 @@ fn panel_product<S: Simd, const R: usize>(
 #[inline(always)]
 fn strip<S: Simd, const R: usize>(
     simd: S,
-    span: Span,
+    span: &Span,
     a: &[Column],
     b: &[Column],
     out: &mut [f64],
@@ -149,7 +149,7 @@ fn strip<S: Simd, const R: usize>(
 #[inline(always)]
 fn tile<S: Simd, const R: usize, const C: usize, const TRIANGLE: bool>(
     simd: S,
-    span: Span,
+    span: &Span,
     a: &[Column],
     b: &[Column],
     out: &mut [f64],
@@ -157,8 +157,10 @@ fn tile<S: Simd, const R: usize, const C: usize, const TRIANGLE: bool>(
 ) {
     let (a, b) = (&a[..R], &b[..C]);
     let mut sums = [[Lanes::splat(simd, 0.0); C]; R];
+    let piece = span.piece(&a[0]);
     for row in (0..span.rows()).step_by(Lanes::<S>::LEN) {
         let at = At::new(simd, row);
+        at.prefetch(piece);
         for (i, sums) in sums.iter_mut().enumerate() {
             let left = a[i].at(at);
             for (j, sum) in sums.iter_mut().enumerate() {
@@ -170,8 +172,12 @@ fn tile<S: Simd, const R: usize, const C: usize, const TRIANGLE: bool>(
     }
     for (i, sums) in sums.iter().enumerate() {
         let out = &mut out[i * stride..][..if TRIANGLE { i + 1 } else { C }];
-        for (out, sum) in out.iter_mut().zip(sums) {
-            *out += sum.sum();
+        for (out, sums) in out.chunks_mut(4).zip(sums.chunks(4)) {
+            let last = sums.len() - 1;
+            let totals = Lanes::sums([sums[0], sums[1.min(last)], sums[2.min(last)], sums[last]]);
+            for (out, total) in out.iter_mut().zip(totals) {
+                *out += total;
+            }
         }
     }
 }
@@ -197,7 +203,7 @@ mod tests {
     fn tiles_equal_plain_sums_for_every_remainder() {
         let weight = &columns(1, 5)[0];
         for (level, count) in levels().into_iter().flat_map(|l| (0..14).map(move |c| (l, c))) {
-            let span = Span::new(level, 96);
+            let span = &Span::new(level, 96);
             let (a, b) = (columns(count, 1), columns(13 - count, 2));
             let plain =
                 |a: &Column, b: &Column| (0..96).map(|r| weight[r] * a[r] * b[r]).sum::<f64>();

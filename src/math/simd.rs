@@ -167,6 +167,25 @@ impl<S: Simd> Lanes<S> {
         (Self(low), Self(high))
     }
 
+    /// The sums of the lanes of four vectors, for half the work of four calls of [`Self::sum`].
+    #[inline(always)]
+    pub fn sums([a, b, c, d]: [Self; 4]) -> [f64; 4] {
+        let (ab, cd) = (a.pair_sums(b), c.pair_sums(d));
+        if Self::LEN == 2 {
+            return [ab.0[0], ab.0[1], cd.0[0], cd.0[1]];
+        }
+        let all = ab.pair_sums(cd);
+        let all = if Self::LEN == 8 { all.pair_sums(all) } else { all };
+        [all.0[0], all.0[1], all.0[2], all.0[3]]
+    }
+
+    /// The sums of neighbouring lanes: those of `self`, then those of `other`.
+    #[inline(always)]
+    fn pair_sums(self, other: Self) -> Self {
+        let (even, odd) = self.0.deinterleave(other.0);
+        Self(even + odd)
+    }
+
     /// The IEEE 754 representation.
     #[inline(always)]
     pub fn bits(self) -> S::u64s {
@@ -293,4 +312,24 @@ pub fn levels() -> Vec<Level> {
 #[inline(always)]
 pub fn width<S: Simd>(_: S) -> usize {
     Lanes::<S>::LEN
+}
+
+/// Asks the cache for the line at an address, which need not be valid.
+#[inline(always)]
+pub fn prefetch<S: Simd>(simd: S, address: usize) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn hint(_proof: Sse2, address: usize) {
+                _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(address));
+            }
+        );
+        if let Some(proof) = simd.level().as_sse2() {
+            hint(proof, address);
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (simd, address);
 }

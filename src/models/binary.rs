@@ -43,7 +43,7 @@ impl Binary {
 }
 
 impl Outcome for Binary {
-    fn classify(&self, span: Span, rows: &mut Roles) {
+    fn classify(&self, span: &Span, rows: &mut Roles) {
         for_rows!(span, i => {
             let value = if *self == Self::Y { rows.y.at(i) } else { rows.indicator.at(i) };
             rows.side.set(i, value.mul_add(2.0, -1.0));

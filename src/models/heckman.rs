@@ -61,8 +61,7 @@ pub fn heckman(data: &Data, options: &Options) -> Result<Fit> {
             let statistic = 2.0 * (maxima.interior[0].sums.loglik - separate);
             fit.tests.push(Test::chi_squared("selection", "LR test of rho = 0", statistic, 1));
             note_maxima(&maxima, &Chart::of(&likelihood), &mut fit);
-            let second = SecondStep::new(&sample, &probit.theta);
-            second.note_exclusion(&second.gram(runner)?, &mut fit);
+            SecondStep::new(&sample, &probit.theta).check_exclusion(runner, &mut fit)?;
         }
         Ok(fit)
     })

@@ -52,8 +52,8 @@ fn moments(second: &SecondStep, runner: &Runner, z_width: usize) -> Result<Momen
         (size * size, size * size + k * k, size * size + k * (k + z_width));
     let sums = runner.sum(&second.pass(shrink + 1), &|block, scratch, sums| {
         let (columns, d) = second.columns(block, scratch, sums);
-        gram(block.span, &columns[..k], Some(d), &mut sums[shrunk..], k);
-        cross(block.span, &columns[..k], block.frames[1].design(), d, &mut sums[link..], z_width);
+        gram(&block.span, &columns[..k], Some(d), &mut sums[shrunk..], k);
+        cross(&block.span, &columns[..k], block.frames[1].design(), d, &mut sums[link..], z_width);
         sums[shrink] += sum_rows!(block.span, i => d.at(i));
         Ok(())
     })?;

@@ -24,7 +24,7 @@ impl Outcome for Beyond {
         true
     }
 
-    fn classify(&self, span: Span, rows: &mut Roles) {
+    fn classify(&self, span: &Span, rows: &mut Roles) {
         for_rows!(span, i => {
             let (y, lower, upper) = (rows.y.at(i), rows.lower.at(i), rows.upper.at(i));
             // Data that were once float32 hold the limit rounded to float32.

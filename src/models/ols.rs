@@ -22,7 +22,7 @@ static OLS: Family = Family {
 struct Continuous;
 
 impl Outcome for Continuous {
-    fn classify(&self, span: Span, rows: &mut Roles) {
+    fn classify(&self, span: &Span, rows: &mut Roles) {
         for_rows!(span, i => rows.side.set(i, 0.0));
     }
 }

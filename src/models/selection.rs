@@ -76,7 +76,7 @@ impl<'a> SecondStep<'a> {
         scratch: &'b mut [Column],
         sums: &mut [f64],
     ) -> (&'b [Column], &'b Column) {
-        let (span, frame) = (block.span, &block.frames[0]);
+        let (span, frame) = (&block.span, &block.frames[0]);
         let (design, rest) = scratch.split_at_mut(self.width);
         design.clone_from_slice(frame.design());
         if let [mills, response, index, shrink, ..] = rest {
@@ -94,19 +94,35 @@ impl<'a> SecondStep<'a> {
         (columns, shrink)
     }
 
-    /// The Gram matrix of the columns alone.
-    pub fn gram(&self, runner: &Runner) -> Result<Vec<f64>> {
-        runner.sum(&self.pass(self.size().pow(2)), &|block, scratch, sums| {
-            self.columns(block, scratch, sums);
-            Ok(())
-        })
+    /// As [`Self::note_exclusion`], for an estimator that has no other use for the Gram matrix.
+    pub fn check_exclusion(&self, runner: &Runner, fit: &mut Fit) -> Result<()> {
+        let total = self.probit.sample.rows;
+        let gram = |rows: Rows| {
+            runner.sum(&Pass { rows, ..self.pass(self.size().pow(2)) }, &|block, scratch, sums| {
+                self.columns(block, scratch, sums);
+                Ok(())
+            })
+        };
+        // A few rows are nearly always enough to show that a column is excluded.
+        if !self.is_excluded(&gram(Rows::pilot(total, 8 * self.size()))?) {
+            self.note_exclusion(&gram(Rows::all(total))?, fit);
+        }
+        Ok(())
+    }
+
+    fn is_excluded(&self, gram: &[f64]) -> bool {
+        self.left_over(gram, self.width + 2).0 > SPANNED
     }
 
     /// The share of a column's sum of squares that X leaves over, and the same about its mean.
     fn left_over(&self, gram: &[f64], column: usize) -> (f64, f64) {
         let size = self.size();
         let mut factor = Ldl::with_capacity(size);
-        (0..self.width).for_each(|j| _ = factor.push(&gram[j * size..]));
+        for j in 0..self.width {
+            if factor.push(&gram[j * size..]) <= SPANNED * gram[j * size + j] {
+                factor.skip();
+            }
+        }
         let (row, square) = (&gram[column * size..][..self.width], gram[column * size + column]);
         let rest = factor.push(&[row, &[square]].concat());
         let has_constant = self.probit.sample.equations[0].basis.has_intercept();
@@ -123,7 +139,7 @@ impl<'a> SecondStep<'a> {
 
     /// Notes it if the selection index is a combination of X, so that only curvature identifies ρ.
     pub fn note_exclusion(&self, gram: &[f64], fit: &mut Fit) {
-        if self.left_over(gram, self.width + 2).0 > SPANNED {
+        if self.is_excluded(gram) {
             return;
         }
         let inflation = if self.is_identified(gram) {

@@ -1,0 +1,77 @@
+"""Time mills beside its peers, check that they agree, and print the ratios as a Markdown table.
+
+Usage: run.py [--seed N] [WORD ...]   Each word keeps only the cases whose name contains it.
+"""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import timers
+from cases import CASES, Case, save, simulate
+from timers import Timing
+
+# In standard errors for estimates, and relative for errors. The peers stop sooner than mills does.
+AGREEMENT = 1e-3
+NORMAL_AGREEMENT = 1e-12
+
+
+def gap(ours: Timing, theirs: Timing) -> float:
+    """The largest difference over the estimates that both report."""
+    count = len(theirs.coef)
+    se = np.abs(ours.se[:count])
+    return float(np.max(np.abs([ours.coef[:count] - theirs.coef, se - theirs.se]) / se))
+
+
+def duration(seconds: float) -> str:
+    """Three significant digits, in a unit that suits."""
+    unit, name = next(pair for pair in [(1, "s"), (1e-3, "ms"), (1e-6, "µs")] if seconds >= pair[0])
+    return f"{seconds / unit:.3g} {name}"
+
+
+def compare(case: Case, seed: int, folder: Path, earlier: dict[str, float]) -> bool:
+    """Print one row of the table, and say whether the estimates agree."""
+    data, path = simulate(case, seed), folder / "data.bin"
+    save(data, path)
+    ours = [timers.mills(case, path, layout) for layout in ("columns", "rows")[: 1 + bool(case.cols)]]
+    slower = earlier[case.label] = max(timing.seconds for timing in ours)
+    cells = [case.label, " / ".join(duration(timing.seconds) for timing in ours)]
+    peers = {name: timers.PEERS[name](case, path, data) for name in case.peers}
+    worst = max((gap(timing, peer) for timing in ours for peer in peers.values()), default=0.0)
+    if case.target is None:
+        tobit = earlier.get(case.label.replace(case.work, "tobit"), np.nan)
+        cells += ["none installs", f"{slower / tobit:.1f} Tobits", "at most 3", ""]
+    else:
+        name = min(peers, key=lambda name: peers[name].seconds)
+        ratio = peers[name].seconds / slower
+        cells += [
+            f"{name}, {duration(peers[name].seconds)}",
+            f"{ratio:.1f}x" + ("" if ratio >= case.target else " (short)"),
+            f"{case.target}x",
+            f"{worst:.0e}",
+        ]
+    print("| " + " | ".join(cells) + " |", flush=True)
+    return worst <= (AGREEMENT if case.cols else NORMAL_AGREEMENT)
+
+
+def main() -> None:
+    """Run the chosen cases. Only a disagreement is a failure; times are for reading."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("words", nargs="*")
+    arguments = parser.parse_args()
+    print("| Work | mills, by columns / by rows | Fastest peer | Ratio | Target | Largest gap |")
+    print("|---|---|---|---|---|---|")
+    chosen = [case for case in CASES if all(word in case.label for word in arguments.words)]
+    earlier: dict[str, float] = {}
+    with tempfile.TemporaryDirectory() as folder:
+        agreed = [compare(case, arguments.seed, Path(folder), earlier) for case in chosen]
+    if not all(agreed):
+        sys.exit("mills and a peer disagree: see the last column")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,37 @@
+# Times one of R's fitting functions. Usage: Rscript timer.R WORK FILE SECONDS
+arguments <- commandArgs(trailingOnly = TRUE)
+input <- file(arguments[2], "rb")
+invisible(readBin(input, "raw", 19))
+shape <- readBin(input, "integer", 2)
+data <- matrix(readBin(input, "double", prod(shape)), shape[1])
+close(input)
+y <- data[, 1]
+x <- cbind(1, data[, -(1:2)])
+k <- ncol(x)
+
+ols <- function() {
+  fit <- .lm.fit(x, y)
+  variance <- sum(fit$residuals^2) / (nrow(x) - k)
+  list(fit$coefficients, sqrt(diag(chol2inv(fit$qr[1:k, ])) * variance))
+}
+
+# survreg.fit takes status 1 for an exact value and 2 for a left-censored one.
+outcome <- cbind(y, ifelse(y > 0, 1, 2))
+control <- survival::survreg.control()
+tobit <- function() {
+  fit <- survival::survreg.fit(
+    x, outcome,
+    weights = NULL, offset = NULL, init = NULL, controlvals = control,
+    dist = survival::survreg.distributions$gaussian
+  )
+  list(fit$coefficients[1:k], sqrt(diag(fit$var))[1:k])
+}
+
+work <- list(ols = ols, tobit = tobit)[[arguments[1]]]
+times <- c()
+while (length(times) < 3 || sum(times) < as.numeric(arguments[3])) {
+  start <- Sys.time()
+  result <- work()
+  times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
+}
+for (line in c(min(times), result)) cat(">", sprintf("%.17g", line), "\n")

@@ -1,0 +1,107 @@
+/* Times mills through its C interface. Usage: timer WORK FILE columns|rows EXCLUDED SECONDS */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "mills.h"
+
+typedef struct problem {
+  const char *work;
+  mills_vector y, selected;
+  mills_matrix x, z;
+  double *out;
+} problem;
+
+static void require(int condition, const char *message) {
+  if (!condition) {
+    fprintf(stderr, "%s\n", message);
+    exit(EXIT_FAILURE);
+  }
+}
+
+static double *numbers(size_t count) {
+  double *values = calloc(count + 1, sizeof *values);
+  require(values != NULL, "out of memory");
+  return values;
+}
+
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+/* A matrix with an array of its own, copied from consecutive columns. */
+static mills_matrix stored(const double *columns, size_t rows, size_t cols, int by_rows) {
+  double *values = numbers(rows * cols);
+  size_t row_stride = by_rows ? cols : 1, col_stride = by_rows ? 1 : rows;
+  for (size_t j = 0; j < cols; j++) {
+    for (size_t i = 0; i < rows; i++) {
+      values[i * row_stride + j * col_stride] = columns[j * rows + i];
+    }
+  }
+  return (mills_matrix){values, rows, cols, (ptrdiff_t)row_stride, (ptrdiff_t)col_stride, NULL};
+}
+
+static mills_status run(const problem *p, mills_fit **fit, mills_error **error) {
+#define WORK(name, call)                                                                           \
+  if (strcmp(p->work, name) == 0) {                                                                \
+    return call;                                                                                   \
+  }
+  const mills_vector *y = &p->y, *selected = &p->selected;
+  const mills_matrix *x = &p->x, *z = &p->z;
+  WORK("cdf", mills_normal_cdf_array(y->data, y->len, p->out, NULL, error))
+  WORK("logcdf", mills_normal_logcdf_array(y->data, y->len, p->out, NULL, error))
+  WORK("quantile", mills_normal_quantile_array(y->data, y->len, p->out, NULL, error))
+  WORK("ols", mills_ols(y, z, NULL, fit, error))
+  WORK("logit", mills_logit(y, z, NULL, fit, error))
+  WORK("probit", mills_probit(y, z, NULL, fit, error))
+  WORK("tobit", mills_tobit(y, z, 0, INFINITY, NULL, fit, error))
+  WORK("truncreg", mills_truncreg(y, z, 0, INFINITY, NULL, fit, error))
+  WORK("twostep", mills_heckman(y, x, selected, z, MILLS_METHOD_TWOSTEP, NULL, fit, error))
+  WORK("heckman", mills_heckman(y, x, selected, z, MILLS_METHOD_ML, NULL, fit, error))
+  return MILLS_ERROR_ARGUMENT;
+}
+
+static void print_line(const double *values, size_t count) {
+  printf(">");
+  for (size_t k = 0; k < count; k++) {
+    printf(" %.17g", values[k]);
+  }
+  printf("\n");
+}
+
+int main(int argc, char **argv) {
+  require(argc == 6, "usage: timer WORK FILE columns|rows EXCLUDED SECONDS");
+  FILE *file = fopen(argv[2], "rb");
+  int32_t shape[2];
+  require(file && fseek(file, 19, SEEK_SET) == 0 && fread(shape, 4, 2, file) == 2, "no matrix");
+  size_t rows = (size_t)shape[0], cols = (size_t)shape[1];
+  double *data = numbers(rows * cols);
+  require(fread(data, sizeof *data, rows * cols, file) == rows * cols, "a short matrix");
+  fclose(file);
+
+  problem p = {.work = argv[1], .y = {data, rows, 1}, .out = numbers(rows)};
+  if (cols > 2) {
+    int by_rows = strcmp(argv[3], "rows") == 0;
+    p.selected = (mills_vector){data + rows, rows, 1};
+    p.x = stored(data + 2 * rows, rows, cols - 2 - strtoul(argv[4], NULL, 10), by_rows);
+    p.z = stored(data + 2 * rows, rows, cols - 2, by_rows);
+  }
+
+  mills_fit *fit = NULL;
+  double best = INFINITY, deadline = now() + strtod(argv[5], NULL);
+  for (int runs = 0; runs < 3 || now() < deadline; runs++) {
+    mills_error *error = NULL;
+    double start = now();
+    mills_fit_free(fit);
+    mills_status status = run(&p, &fit, &error);
+    best = fmin(best, now() - start);
+    require(status == MILLS_OK, mills_error_message(error));
+  }
+  print_line(&best, 1);
+  print_line(fit ? mills_fit_coef(fit) : p.out, fit ? mills_fit_len(fit) : 1000);
+  print_line(fit ? mills_fit_se(fit) : p.out, fit ? mills_fit_len(fit) : 1000);
+  return EXIT_SUCCESS;
+}
