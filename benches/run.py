@@ -36,7 +36,9 @@ def compare(case: Case, seed: int, folder: Path, earlier: dict[str, float]) -> b
     """Print one row of the table, and say whether the estimates agree."""
     data, path = simulate(case, seed), folder / "data.bin"
     save(data, path)
-    ours = [timers.mills(case, path, layout) for layout in ("columns", "rows")[: 1 + bool(case.cols)]]
+    ours = [
+        timers.mills(case, path, layout) for layout in ("columns", "rows")[: 1 + bool(case.cols)]
+    ]
     slower = earlier[case.label] = max(timing.seconds for timing in ours)
     cells = [case.label, " / ".join(duration(timing.seconds) for timing in ours)]
     peers = {name: timers.PEERS[name](case, path, data) for name in case.peers}

@@ -31,7 +31,9 @@ class Timing:
 
 def external(*command: object) -> Timing:
     """Run a timer that ends by printing three lines: seconds, estimates and errors."""
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [str(word) for word in command], capture_output=True, text=True, check=False
+    )
     lines = [line.split()[1:] for line in done.stdout.splitlines() if line.startswith("> ")]
     if done.returncode != 0 or len(lines) != 3:
         raise RuntimeError(f"{command[0]} failed:\n{done.stdout}{done.stderr}")
@@ -51,7 +53,9 @@ def best_of(call: Callable[[], tuple[Array, Array]]) -> Timing:
 
 def mills(case: Case, path: Path, layout: str) -> Timing:
     """Through the C interface, with the matrix stored by `columns` or by `rows`."""
-    return external(BUILT / "timer", case.work, path, layout, EXCLUDED, BUDGET)
+    return external(
+        BUILT.parent / "c" / "benches" / "timer", case.work, path, layout, EXCLUDED, BUDGET
+    )
 
 
 def gretl(case: Case, path: Path, _: Array) -> Timing:
@@ -63,7 +67,9 @@ def gretl(case: Case, path: Path, _: Array) -> Timing:
     script = path.with_suffix(".inp")
     template = (HERE / "timer.inp").read_text()
     script.write_text(
-        template.format(rows=case.rows, path=path, excluded=EXCLUDED, budget=BUDGET, command=command)
+        template.format(
+            rows=case.rows, path=path, excluded=EXCLUDED, budget=BUDGET, command=command
+        )
     )
     return external("gretlcli", "--batch", "--quiet", script)
 

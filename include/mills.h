@@ -308,6 +308,11 @@ typedef int32_t (*mills_progress_callback)(void *user, const struct mills_progre
 #define MILLS_NOTE_EXACT_FIT 10
 
 /**
+ * The likelihood is flat along a column, which therefore has an infinite standard error.
+ */
+#define MILLS_NOTE_FLAT 11
+
+/**
  * Reading and checking the data.
  */
 #define MILLS_STAGE_READING 0
@@ -761,8 +766,9 @@ void mills_options_free(struct mills_options *options);
 mills_status mills_options_set_threads(struct mills_options *options, size_t threads);
 
 /**
- * A fit ends when its next Newton step, which it still takes, is shorter than this many standard
- * errors. The default is 1e-8 for a hundred rows, and grows to 1e-6 for a million.
+ * A fit ends when more Newton steps would move its estimates by less than this many standard
+ * errors, and its standard errors by less than this share. The default is 1e-8 for a hundred rows,
+ * and grows to 4e-7 for 160,000.
  */
 mills_status mills_options_set_tolerance(struct mills_options *options, double tolerance);
 

@@ -63,9 +63,9 @@ pub(crate) use error;
 /// Grows `values` to at least `len`, with an error where `Vec::resize` would abort.
 pub(crate) fn grow<T: Clone>(values: &mut Vec<T>, len: usize, value: T) -> Result<()> {
     if let Some(more @ 1..) = len.checked_sub(values.len()) {
-        values.try_reserve_exact(more).map_err(|_| {
-            error!(Memory, "could not allocate {} bytes", len.saturating_mul(size_of::<T>()))
-        })?;
+        values
+            .try_reserve_exact(more)
+            .map_err(|_| out_of_memory(len.saturating_mul(size_of::<T>())))?;
         values.resize(len, value);
     }
     Ok(())
@@ -76,4 +76,19 @@ pub(crate) fn zeros(len: usize) -> Result<Vec<f64>> {
     let mut values = Vec::new();
     grow(&mut values, len, 0.0)?;
     Ok(values)
+}
+
+/// Fails unless `bytes` could be allocated now.
+///
+/// nalgebra and the standard collections abort the process when memory runs out, so a step that
+/// uses them asks first for all that it could need.
+pub(crate) fn ensure_room(bytes: usize) -> Result<()> {
+    let mut room = Vec::<u8>::new();
+    room.try_reserve_exact(bytes).map_err(|_| out_of_memory(bytes))?;
+    std::hint::black_box(&room);
+    Ok(())
+}
+
+fn out_of_memory(bytes: usize) -> Error {
+    error!(Memory, "out of memory: could not allocate {bytes} bytes")
 }

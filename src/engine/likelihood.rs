@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use super::chain::Chain;
 use super::model::{Constant, Model};
-use super::newton::{Bounded, Objective, Order, Sums};
+use super::objective::{Bounded, Objective, Order, Sums};
 use super::runner::{Pass, Runner};
 use crate::data::block::Fate;
 use crate::data::rows::Rows;

@@ -1,8 +1,11 @@
 //! From a scanned sample to the maximum of a likelihood, or to the reason that there is none.
 
+use nalgebra::DMatrix;
+
 use super::likelihood::Likelihood;
 use super::model::{Constant, Model};
-use super::newton::{Ending, Newton, Objective, Order, Stop, Sums};
+use super::newton::{Ending, Newton, Stop};
+use super::objective::{Objective, Order, Sums};
 use super::parameters::Chart;
 use super::runner::Runner;
 use super::separation;
@@ -10,6 +13,7 @@ use crate::data::Vector;
 use crate::data::block::Fate;
 use crate::data::sample::Sample;
 use crate::error::{Error, Result, error};
+use crate::math::ldl::inverse;
 use crate::options::Stage;
 use crate::text::{list, significant};
 
@@ -19,7 +23,10 @@ const ITERATIONS: usize = 200;
 /// Separation is looked for when rows carry less information than this along some direction.
 const FLAT: f64 = 1e-4;
 
-/// How many times it is looked for before the likelihood is declared flat.
+/// With less than this and no separation, a direction is taken to carry no information at all.
+const PLATEAU: f64 = 1e-9;
+
+/// How many times separation is looked for.
 const MOST_LOOKS: usize = 30;
 
 /// Where a climb ended.
@@ -31,6 +38,8 @@ pub struct Maximum {
     pub sums: Sums,
     /// The Newton steps taken on the whole sample.
     pub iterations: usize,
+    /// The parameters along which the likelihood is flat, and which were held.
+    pub flat: Vec<usize>,
     /// False if the model was only evaluated at its start values.
     pub converged: bool,
 }
@@ -43,8 +52,23 @@ impl Maximum {
             theta,
             sums: Sums { loglik, ..newton.sums },
             iterations: newton.iterations,
+            flat: newton.held,
             converged: true,
         }
+    }
+
+    /// The inverse of the information, with zeros for the parameters that were held.
+    pub fn covariance(&self) -> DMatrix<f64> {
+        let len = self.theta.len();
+        let mut information = DMatrix::from_row_slice(len, len, &self.sums.information);
+        for &k in &self.flat {
+            information.fill_row(k, 0.0);
+            information.fill_column(k, 0.0);
+            information[(k, k)] = 1.0;
+        }
+        let mut covariance = inverse(information);
+        self.flat.iter().for_each(|&k| covariance[(k, k)] = 0.0);
+        covariance
     }
 
     /// The likelihood at a caller's start values or at `default`, with no step taken.
@@ -58,7 +82,7 @@ impl Maximum {
             .transpose()?
             .unwrap_or(default);
         let sums = likelihood.evaluate(&theta, Order::Hessian)?;
-        Ok(Self { theta, sums, iterations: 0, converged: false })
+        Ok(Self { theta, sums, iterations: 0, flat: Vec::new(), converged: false })
     }
 }
 
@@ -105,6 +129,7 @@ pub(super) fn settle<'a>(
             match newton.climb(stop)? {
                 Ending::Converged => return Ok(Some(Maximum::reached(newton))),
                 Ending::Flat(flatness) => stop.flatness = (0.1 * flatness).max(f64::MIN_POSITIVE),
+                Ending::Stalled | Ending::Exhausted if stop.flatness < PLATEAU => break,
                 ending => return Err(failure(&likelihood, &newton, ending)),
             }
             if let Some(reduced) = separation::reduce(sample, &likelihood, &newton)? {
@@ -115,7 +140,31 @@ pub(super) fn settle<'a>(
                 continue 'sample;
             }
         }
-        return Err(failure(&likelihood, &newton, Ending::Flat(0.0)));
+        return across_plateau(&likelihood, newton).map(Some);
+    }
+}
+
+/// Finishes a climb that is flat without separation: a column that matters only on rows deep in
+/// both tails has a maximum that no double can locate. It is held, and the rest are estimated.
+fn across_plateau(likelihood: &Likelihood, mut newton: Newton) -> Result<Maximum> {
+    let limit = likelihood.runner.options.max_iterations.unwrap_or(2 * ITERATIONS);
+    let pivots = &likelihood.sample.equations[likelihood.model.equations()[0]].regression.pivots;
+    loop {
+        let shares = likelihood.information_shares(&newton.theta, newton.pivots());
+        newton.hold(
+            shares.enumerate().filter(|(_, share)| *share < PLATEAU).map(|(j, _)| j).collect(),
+        );
+        let ending = newton
+            .climb(Stop { iterations: limit.min(newton.iterations + 10), ..stop(likelihood) })?;
+        let (slopes, unit) = (newton.slopes(), likelihood.unit(&newton.theta));
+        let level = newton.held.iter().all(|&j| (slopes[j] * unit).abs() < 1e-6 * pivots[j].sqrt());
+        match ending {
+            Ending::Converged if level && newton.held.len() < pivots.len() => {
+                return Ok(Maximum::reached(newton));
+            }
+            Ending::Exhausted if newton.iterations < limit => {}
+            _ => return Err(failure(likelihood, &newton, ending)),
+        }
     }
 }
 
@@ -171,7 +220,7 @@ pub fn failure(likelihood: &Likelihood, newton: &Newton, ending: Ending) -> Erro
                 if upwards { "+1" } else { "-1" }
             ),
         },
-        (_, Some((column, share))) if share < 1e-10 && likelihood.model.can_separate() => {
+        (_, Some((column, share))) if share < PLATEAU && likelihood.model.can_separate() => {
             let equation = &likelihood.sample.equations[likelihood.model.equations()[0]];
             error!(
                 NoMaximum,

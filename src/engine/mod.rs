@@ -1,11 +1,14 @@
 //! The one engine: passes over the rows, and the search for a maximum. It knows no model by name.
 
 pub mod chain;
+mod factor;
 pub mod likelihood;
 pub mod maximise;
 pub mod model;
 pub mod newton;
+pub mod objective;
 pub mod parameters;
+mod peaks;
 pub mod profile;
 pub mod rho;
 pub mod runner;

@@ -2,59 +2,10 @@
 //!
 //! Distances are in standard errors: the *decrement* of a step d is √(d'Hd).
 
-use std::ops::Range;
-
+use super::factor::Factor;
+use super::objective::{Bounded, Objective, Order, Sums};
 use crate::error::Result;
-use crate::math::ldl::{Ldl, add_scaled, dot};
-
-/// How many derivatives to compute.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
-    /// The value and the gradient.
-    Gradient,
-    /// The information too.
-    Hessian,
-}
-
-/// An objective and its derivatives at one point.
-#[derive(Clone, Debug)]
-pub struct Sums {
-    /// The value.
-    pub loglik: f64,
-    /// The gradient.
-    pub gradient: Vec<f64>,
-    /// Minus the Hessian: the lower triangle of a row-major square, or empty.
-    pub information: Vec<f64>,
-}
-
-/// One of the trailing parameters, whose range and steps are limited.
-#[derive(Clone, Debug)]
-pub struct Bounded {
-    /// Its least and greatest values. If they are equal the parameter is held fixed.
-    pub range: [f64; 2],
-    /// If it is ln σ: the coefficients β that it scales, and the power k for which the objective is
-    /// concave in β/σᵏ and 1/σᵏ.
-    pub scales: Option<(Range<usize>, f64)>,
-}
-
-/// What Newton's method climbs.
-pub trait Objective {
-    /// The value and derivatives at `theta`.
-    fn evaluate(&self, theta: &[f64], order: Order) -> Result<Sums>;
-
-    /// The trailing parameters.
-    fn bounded(&self) -> Vec<Bounded>;
-
-    /// The mean information of a row along the flattest direction, from the pivots of the
-    /// information. It is near 1 in a regular problem and falls towards 0 under separation.
-    fn flatness(&self, theta: &[f64], pivots: &[f64]) -> f64;
-
-    /// The number of observations, which sets how fast the Hessian changes.
-    fn observations(&self) -> f64;
-
-    /// The cost of an evaluation with the Hessian, in evaluations without.
-    fn hessian_cost(&self) -> f64;
-}
+use crate::math::ldl::{add_scaled, dot};
 
 /// When a climb stops.
 #[derive(Clone, Copy, Debug)]
@@ -93,44 +44,6 @@ pub struct Step {
     pub last_slope: f64,
 }
 
-/// The factorised information, mended where it is not positive definite.
-#[derive(Clone)]
-struct Factor {
-    ldl: Ldl,
-    /// How many leading pivots were positive.
-    concave: usize,
-    /// The last pivot, before any mending.
-    last_pivot: f64,
-}
-
-impl Factor {
-    /// A pivot below this share of its diagonal is rounding.
-    const SINGULAR: f64 = 1e-15;
-
-    fn new(Sums { gradient, information, .. }: &Sums, bounded: &[Bounded]) -> Self {
-        let len = gradient.len();
-        let mut factor = Self { ldl: Ldl::with_capacity(len), concave: len, last_pivot: f64::NAN };
-        let mut bent = Vec::new();
-        for i in 0..len {
-            let mut row = &information[i * len..=i * len + i];
-            let own = (i + bounded.len()).checked_sub(len).map(|k| &bounded[k]);
-            if let Some((coefficients, power)) = own.and_then(|own| own.scales.clone()) {
-                // The second-order part of `Newton::moved` adds these multiples of the gradient.
-                row.clone_into(&mut bent);
-                coefficients.chain([i]).for_each(|j| bent[j] -= power * gradient[j]);
-                row = &bent;
-            }
-            let (pivot, floor) = (factor.ldl.push(row), Self::SINGULAR * row[i].abs());
-            factor.last_pivot = pivot;
-            if pivot.is_nan() || pivot <= floor {
-                factor.concave = factor.concave.min(i);
-                if pivot < -1e3 * floor { factor.ldl.set_pivot(-pivot) } else { factor.ldl.skip() }
-            }
-        }
-        factor
-    }
-}
-
 /// A climb in progress.
 #[derive(Clone)]
 pub struct Newton<'a> {
@@ -143,6 +56,8 @@ pub struct Newton<'a> {
     pub sums: Sums,
     /// The steps taken.
     pub iterations: usize,
+    /// The parameters that are held where they are.
+    pub held: Vec<usize>,
     factor: Factor,
     /// Whether the information is that of the current point.
     exact: bool,
@@ -160,13 +75,14 @@ impl<'a> Newton<'a> {
     /// Evaluates the objective at `theta`.
     pub fn at(objective: &'a dyn Objective, theta: Vec<f64>) -> Result<Self> {
         let (bounded, sums) = (objective.bounded(), objective.evaluate(&theta, Order::Hessian)?);
-        let factor = Factor::new(&sums, &bounded);
+        let factor = Factor::new(&sums, &bounded, &[]);
         Ok(Self {
             objective,
             bounded,
             theta,
             sums,
             iterations: 0,
+            held: Vec::new(),
             factor,
             exact: true,
             drift: f64::INFINITY,
@@ -192,6 +108,19 @@ impl<'a> Newton<'a> {
         }
     }
 
+    /// Holds some parameters where they are, because the objective is flat along them.
+    pub fn hold(&mut self, held: Vec<usize>) {
+        self.factor = Factor::new(&self.sums, &self.bounded, &held);
+        self.held = held;
+    }
+
+    /// The slope along each parameter, with those before it at their best.
+    pub fn slopes(&self) -> Vec<f64> {
+        let mut slopes = self.sums.gradient.clone();
+        self.factor.ldl.forward(&mut slopes);
+        slopes
+    }
+
     fn first_bounded(&self) -> usize {
         self.theta.len() - self.bounded.len()
     }
@@ -205,8 +134,7 @@ impl<'a> Newton<'a> {
     /// The Newton step. A trailing parameter that would go too far stops short, and those before it
     /// do their best given that. `forced` sets the change in the last parameter.
     pub fn step(&self, forced: Option<f64>) -> Step {
-        let mut change = self.sums.gradient.clone();
-        self.factor.ldl.forward(&mut change);
+        let mut change = self.slopes();
         let last_slope = change.last().copied().unwrap_or(0.0);
         let mut square = 0.0;
         for (i, (change, pivot)) in change.iter_mut().zip(self.pivots()).enumerate() {
@@ -360,7 +288,7 @@ impl<'a> Newton<'a> {
                 if order == Order::Gradient {
                     (self.sums.loglik, self.sums.gradient) = (sums.loglik, sums.gradient);
                 } else {
-                    let factor = Factor::new(&sums, &self.bounded);
+                    let factor = Factor::new(&sums, &self.bounded, &self.held);
                     // Gains elsewhere can hide that a few rows were thrown far into a tail, from
                     // where Newton's method cannot bring them back.
                     if flatness > 1e-9
@@ -370,7 +298,9 @@ impl<'a> Newton<'a> {
                         continue;
                     }
                     let pairs = self.pivots().iter().zip(factor.ldl.pivots()).take(self.free());
-                    let change = |(old, new): (&f64, &f64)| (new / old - 1.0).abs().min(f64::MAX);
+                    let change = |(old, new): (&f64, &f64)| {
+                        if old == new { 0.0 } else { (new / old - 1.0).abs().min(f64::MAX) }
+                    };
                     self.drift = pairs.map(change).fold(0.0, f64::max);
                     (self.sums, self.factor) = (sums, factor);
                 }

@@ -3,12 +3,9 @@
 //! For a fixed ρ these likelihoods are concave (Olsen 1982), so each point is one safe climb, and
 //! the last point predicts the next.
 
-use super::likelihood::{Likelihood, RHO_BOUND};
-use super::newton::{Ending, Newton, Stop};
+use super::likelihood::Likelihood;
+use super::newton::{Newton, Stop};
 use crate::error::Result;
-
-/// The values of |α| at which the search looks. Features of the profile are about 1 wide in α.
-pub const GRID: [f64; 12] = [0.3, 0.6, 1.0, 1.4, 1.85, 2.35, 2.9, 3.5, 4.2, 5.0, 6.0, RHO_BOUND];
 
 /// One point of the profile.
 #[derive(Clone, Debug)]
@@ -59,18 +56,14 @@ impl<'a> Walker<'a> {
         let alpha = newton.theta[newton.theta.len() - 1];
         newton.confine([alpha; 2]);
         let iterations = newton.iterations + 100;
-        if newton.climb(Stop { tolerance: self.tolerance, flatness: 0.0, iterations })?
-            != Ending::Converged
-        {
+        newton.climb(Stop { tolerance: self.tolerance, flatness: 0.0, iterations })?;
+        // Near |ρ| = 1 the information can be singular, yet the value is found.
+        let step = newton.step(None);
+        if step.decrement.is_nan() || step.decrement > self.tolerance.max(1e-3) {
             return Ok(None);
         }
         let (theta, loglik) = newton.summit();
-        Ok(Some(Node {
-            theta,
-            loglik,
-            slope: newton.step(None).last_slope,
-            curvature: newton.last_curvature(),
-        }))
+        Ok(Some(Node { theta, loglik, slope: step.last_slope, curvature: newton.last_curvature() }))
     }
 
     /// Moves along the tangent of the profile to `alpha`, in stages if it is far.

@@ -6,16 +6,15 @@
 
 use super::likelihood::{Likelihood, RHO_BOUND};
 use super::maximise::{Maximum, failure, stop, warm_up};
-use super::newton::{Ending, Newton, Objective, Order};
+use super::newton::{Ending, Newton};
+use super::objective::{Objective, Order};
 use super::parameters::Chart;
-use super::profile::{GRID, Node, Walker};
+use super::peaks::{Peak, WALK_TOLERANCE, peaks, walk};
+use super::profile::{Node, Walker};
 use crate::data::Vector;
 use crate::data::block::Fate;
 use crate::error::{Result, error};
 use crate::options::Stage;
-
-/// How closely the walk finds each point, in standard errors. The error left is its cube.
-const WALK_TOLERANCE: f64 = 0.3;
 
 /// A pilot rules out a ρ whose log-likelihood is this far below its best: five standard errors.
 const RULED_OUT: f64 = 12.5;
@@ -99,64 +98,6 @@ pub fn climb_from(likelihood: &Likelihood, origin: Vec<f64>, start: &Vector) -> 
         }
         ending => Err(failure(likelihood, &newton, ending)),
     }
-}
-
-/// The profile in order of α. Each side is left once it has fallen too far to recover.
-fn walk(likelihood: &Likelihood, origin: Vec<f64>) -> Result<Vec<Node>> {
-    likelihood.runner.enter(Stage::Searching);
-    let mut centre = Walker::new(likelihood, origin, WALK_TOLERANCE)?;
-    let mut nodes: Vec<_> = centre.settle()?.into_iter().collect();
-    let uphill = nodes.first().map_or(1.0, |node| 1f64.copysign(node.slope));
-    let hopeless = 25.0 + 0.02 * likelihood.observations();
-    for sign in [uphill, -uphill] {
-        let mut walker = centre.fork();
-        for size in GRID {
-            let Some(node) = walker.visit(sign * size)? else { break };
-            let best = nodes.iter().map(|node| node.loglik).fold(node.loglik, f64::max);
-            let falling = sign * node.slope < 0.0 && size > 1.0 && node.loglik < best - hopeless;
-            nodes.push(node);
-            if falling {
-                break;
-            }
-        }
-    }
-    nodes.sort_by(|a, b| a.alpha().total_cmp(&b.alpha()));
-    Ok(nodes)
-}
-
-/// A place from which to climb, and the range of α that the climb should stay in.
-struct Peak {
-    theta: Vec<f64>,
-    range: [f64; 2],
-}
-
-/// The places where the slope turns from up to down.
-///
-/// Between two nodes the slope is taken to be the cubic with their slopes and curvatures, which
-/// reveals a maximum and a minimum that share one interval.
-fn peaks(nodes: &[Node]) -> Vec<Peak> {
-    const STEPS: u8 = 16;
-    let mut peaks = Vec::new();
-    for (k, pair) in nodes.windows(2).enumerate() {
-        let (left, right) = (&pair[0], &pair[1]);
-        let width = right.alpha() - left.alpha();
-        let slope = |step: u8| {
-            let (t, u) =
-                (f64::from(step) / f64::from(STEPS), f64::from(STEPS - step) / f64::from(STEPS));
-            u * u * ((1.0 + 2.0 * t) * left.slope - t * width * left.curvature)
-                + t * t * ((1.0 + 2.0 * u) * right.slope + u * width * right.curvature)
-        };
-        for step in (0..STEPS).filter(|&step| slope(step) > 0.0 && slope(step + 1) <= 0.0) {
-            let t = (f64::from(step) + slope(step) / (slope(step) - slope(step + 1)))
-                / f64::from(STEPS);
-            let theta = left.theta.iter().zip(&right.theta).map(|(a, b)| a + t * (b - a)).collect();
-            // One node wider on each side, since the slopes are only approximate.
-            let range =
-                [&nodes[k.saturating_sub(1)], nodes.get(k + 2).unwrap_or(right)].map(Node::alpha);
-            peaks.push(Peak { theta, range });
-        }
-    }
-    peaks
 }
 
 /// Climbs from each peak, and returns the distinct maxima, highest first.

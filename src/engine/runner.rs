@@ -8,7 +8,7 @@ use super::threads::{OrderedSum, lock, share};
 use crate::data::block::Block;
 use crate::data::rows::Rows;
 use crate::data::sample::Sample;
-use crate::error::{Result, error, grow, zeros};
+use crate::error::{Result, ensure_room, error, grow, zeros};
 use crate::math::column::{Column, ROWS};
 use crate::math::simd::Level;
 use crate::options::{Options, Progress, Stage};
@@ -147,7 +147,9 @@ impl<'a> Runner<'a> {
         let chunks = 0..rows.blocks().div_ceil(chunk_blocks);
         let outcome = self.run(block_work.saturating_mul(rows.blocks()), chunks, &chunk);
         let sums = lock(&total).take().map_or_else(|| zeros(pass.sums), Ok)?;
-        self.across_processes(outcome, sums)
+        // What follows a pass holds at most ten matrices over all the terms.
+        let room = (1 << 17) + 10 * size_of::<f64>() * terms().sum::<usize>().pow(2);
+        self.across_processes(outcome.and_then(|()| ensure_room(room)), sums)
     }
 
     /// Adds the other processes' sums. One more sum counts failures, so that all stop together.

@@ -5,7 +5,10 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure_room};
+
+/// The stack of a helper thread, which holds a few columns at most.
+const STACK: usize = 1 << 20;
 
 /// Locks a mutex. A panic elsewhere is reported when its thread is joined, so poison is ignored.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -57,12 +60,17 @@ pub fn share<T>(
             }
         }
     };
-    if threads <= 1 {
+    if threads <= 1 || ensure_room(threads * 2 * STACK).is_err() {
         drain(poll);
     } else {
         thread::scope(|scope| {
             // If a thread cannot start, the others do its share.
-            let spawn = |_| thread::Builder::new().spawn_scoped(scope, || drain(&|_| Ok(()))).ok();
+            let spawn = |_| {
+                thread::Builder::new()
+                    .stack_size(STACK)
+                    .spawn_scoped(scope, || drain(&|_| Ok(())))
+                    .ok()
+            };
             let helpers: Vec<_> = (1..threads).map_while(spawn).collect();
             drain(poll);
             // The end of a scope does not wait for the threads to exit; a join does.

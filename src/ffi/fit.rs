@@ -53,6 +53,8 @@ pub const MILLS_NOTE_NO_EXCLUSION: mills_note = 8;
 pub const MILLS_NOTE_NOT_ITERATED: mills_note = 9;
 /// The regressors fit the outcome exactly.
 pub const MILLS_NOTE_EXACT_FIT: mills_note = 10;
+/// The likelihood is flat along a column, which therefore has an infinite standard error.
+pub const MILLS_NOTE_FLAT: mills_note = 11;
 
 fn code_of(kind: NoteKind) -> mills_note {
     match kind {
@@ -65,6 +67,7 @@ fn code_of(kind: NoteKind) -> mills_note {
         NoteKind::RhoOutOfRange => MILLS_NOTE_RHO_OUT_OF_RANGE,
         NoteKind::NoExclusion => MILLS_NOTE_NO_EXCLUSION,
         NoteKind::NotIterated => MILLS_NOTE_NOT_ITERATED,
+        NoteKind::Flat => MILLS_NOTE_FLAT,
         NoteKind::ExactFit => MILLS_NOTE_EXACT_FIT,
     }
 }

@@ -21,14 +21,6 @@ pub struct Estimate {
     pub covariance: DMatrix<f64>,
 }
 
-/// The inverse of a symmetric matrix given by the lower triangle of a row-major square, or NaN if
-/// it is not positive definite.
-pub fn inverse(lower: &[f64], size: usize) -> DMatrix<f64> {
-    DMatrix::from_row_slice(size, size, lower)
-        .cholesky()
-        .map_or_else(|| DMatrix::from_element(size, size, f64::NAN), |factor| factor.inverse())
-}
-
 impl Equation<'_> {
     fn state(&self, term: usize) -> State {
         match self.separating.iter().find(|(own, _)| *own == term) {
@@ -114,11 +106,12 @@ impl Fit {
         maximum: &Maximum,
     ) -> Self {
         let Maximum { theta, sums, .. } = maximum;
-        let covariance = inverse(&sums.information, theta.len());
+        let covariance = maximum.covariance();
         let estimate = Estimate { chart: Chart::of(likelihood), theta: theta.clone(), covariance };
         let mut fit = Self::new(family, likelihood.sample, &estimate);
         fit.gradient = estimate.chart.gradient(theta, &sums.gradient);
         fit.statistics.extend([("loglik", sums.loglik), ("iterations", maximum.iterations as f64)]);
+        fit.mark_flat(likelihood.sample, 0, maximum);
         if !maximum.converged {
             fit.converged = false;
             fit.note(
@@ -127,6 +120,25 @@ impl Fit {
             );
         }
         fit
+    }
+
+    /// Gives an infinite error to each column of an equation that its own climb had to hold.
+    pub(crate) fn mark_flat(&mut self, sample: &Sample, equation: usize, climb: &Maximum) {
+        let first: usize =
+            sample.equations[..equation].iter().map(|earlier| earlier.basis.terms()).sum();
+        let (len, kept) = (self.coef.len(), sample.equations[equation].basis.kept());
+        for k in climb.flat.iter().map(|&column| first + kept[column]) {
+            (0..len).for_each(|j| {
+                (self.vcov[k * len + j], self.vcov[j * len + k]) = (f64::NAN, f64::NAN)
+            });
+            (self.se[k], self.vcov[k * len + k]) = (f64::INFINITY, f64::INFINITY);
+            let text = format!(
+                "The likelihood is flat along {}: with the columns before it, it matters only on rows that are \
+                 predicted almost perfectly. Its estimate means nothing, and the others are given with it held fixed.",
+                list(&[&self.parameters[k].name])
+            );
+            self.note(NoteKind::Flat, text);
+        }
     }
 
     fn names_where(&self, wanted: impl Fn(State) -> bool) -> Vec<&str> {

@@ -3,7 +3,7 @@
 mod assemble;
 mod note;
 
-pub(crate) use assemble::{Estimate, inverse};
+pub(crate) use assemble::Estimate;
 pub use note::{Note, NoteKind};
 
 use crate::engine::parameters::Ancillary;

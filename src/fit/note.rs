@@ -23,6 +23,8 @@ pub enum NoteKind {
     NotIterated,
     /// The regressors fit the outcome exactly.
     ExactFit,
+    /// The likelihood is flat along a column, which therefore has an infinite error.
+    Flat,
 }
 
 /// A warning: a code for programs and a sentence for people.

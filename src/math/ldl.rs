@@ -3,6 +3,17 @@
 //! Its callers look at each pivot before they go on: to skip a collinear column, to mend an
 //! indefinite Hessian, or to bound a step. A library's Cholesky routine allows none of these.
 
+use nalgebra::DMatrix;
+
+/// The inverse of a symmetric matrix given by its lower triangle, or NaN if it is not positive
+/// definite.
+pub fn inverse(lower: DMatrix<f64>) -> DMatrix<f64> {
+    let size = lower.nrows();
+    lower
+        .cholesky()
+        .map_or_else(|| DMatrix::from_element(size, size, f64::NAN), |factor| factor.inverse())
+}
+
 /// The factors of the leading rows of a symmetric matrix.
 #[derive(Clone, Default)]
 pub struct Ldl {

@@ -25,7 +25,7 @@ use crate::math::column::{Column, for_rows};
 use crate::math::normal::{LN_ROOT_2PI, log_cdf};
 use crate::options::{Group, Options};
 use crate::report::Table;
-use crate::text::{exact, significant};
+use crate::text::{exact, list, significant};
 
 static HECKMAN: Family = Family {
     name: "heckman",
@@ -90,6 +90,13 @@ fn independent<'a>(data: &'a Data, runner: &Runner<'a>) -> Result<(Sample<'a>, M
     let (sample, probit) = first_step(data, runner)?;
     if sample.equations[0].regression.is_exact() {
         return Err(exact_fit());
+    }
+    if let Some(&column) = probit.flat.first() {
+        let name = list(&[sample.equations[1].name(sample.equations[1].basis.kept()[column])]);
+        return Err(error!(
+            NotIdentified,
+            "the likelihood is flat along {name} in `z`, which matters only on rows whose selection is almost certain; drop it"
+        ));
     }
     let mut origin = Heckman.start(&sample);
     origin[sample.equations[0].basis.kept().len()..][..probit.theta.len()]

@@ -16,9 +16,10 @@ use crate::data::Data;
 use crate::engine::parameters::{Ancillary, Chart};
 use crate::engine::runner::Runner;
 use crate::error::{Result, error};
-use crate::fit::{Estimate, Family, Fit, NoteKind, Test, inverse};
+use crate::fit::{Estimate, Family, Fit, NoteKind, Test};
 use crate::math::column::sum_rows;
 use crate::math::gram::{cross, gram};
+use crate::math::ldl::inverse;
 use crate::options::{Group, Options};
 use crate::text::significant;
 
@@ -81,9 +82,11 @@ fn fit(data: &Data, runner: &Runner) -> Result<Fit> {
     }
 
     let outcome = &sample.equations[0];
-    let leading: Vec<_> = gram.chunks(size).take(k).flat_map(|row| &row[..k]).copied().collect();
-    let (bread, products) =
-        (inverse(&leading, k), DVector::from_column_slice(&gram[k * size..][..k]));
+
+    let (bread, products) = (
+        inverse(DMatrix::from_fn(k, k, |i, j| gram[i * size + j])),
+        DVector::from_column_slice(&gram[k * size..][..k]),
+    );
     let solution = &bread * &products;
     let unit = outcome.basis.response_scale().recip();
     let squares = (gram[k * size + k] - solution.dot(&products)).max(0.0);
@@ -93,7 +96,7 @@ fn fit(data: &Data, runner: &Runner) -> Result<Fit> {
     // Beyond |ρ| = 1 some rows would have a negative variance.
     let sigma = raw_sigma.max(lambda.abs());
 
-    let gamma_covariance = inverse(&probit.sums.information, z_width);
+    let gamma_covariance = probit.covariance();
     let response = &bread * link * lambda;
     let with_gamma = &response * &gamma_covariance;
     let own = &bread * sigma.powi(2) - &bread * shrunk * &bread * lambda.powi(2)
@@ -142,6 +145,7 @@ fn fit(data: &Data, runner: &Runner) -> Result<Fit> {
         );
         fit.note(NoteKind::RhoOutOfRange, text);
     }
+    fit.mark_flat(&sample, 1, &probit);
     second.note_exclusion(&gram, &mut fit);
     Ok(fit)
 }

@@ -27,7 +27,7 @@ use crate::engine::maximise::maximise;
 use crate::engine::model::Model;
 use crate::engine::runner::Runner;
 use crate::engine::scan::scan;
-use crate::error::{Result, error};
+use crate::error::{Result, ensure_room, error};
 use crate::fit::{Family, Fit};
 use crate::options::{Group, Options};
 use crate::text::rows;
@@ -41,6 +41,7 @@ fn estimate<T>(
 ) -> Result<T> {
     options
         .check(honoured)
+        .and_then(|()| ensure_room(1 << 17))
         .and_then(|()| body(&Runner::new(options)))
         .map_err(|error| error.within(family.name))
 }

@@ -8,8 +8,9 @@ use crate::data::block::Roles;
 use crate::data::sample::{Outcome, Response};
 use crate::engine::parameters::Chart;
 use crate::error::Result;
-use crate::fit::{Estimate, Family, Fit, NoteKind, Test, inverse};
+use crate::fit::{Estimate, Family, Fit, NoteKind, Test};
 use crate::math::column::{Span, for_rows};
+use crate::math::ldl::inverse;
 use crate::options::{Group, Options};
 
 static OLS: Family = Family {
@@ -39,7 +40,7 @@ pub fn ols(data: &Data, options: &Options) -> Result<Fit> {
         let estimate = Estimate {
             chart: Chart::new(&sample, &[0], Vec::new()),
             theta: regression.coefficients.clone(),
-            covariance: inverse(regression.gram.as_slice(), rank) * rmse.powi(2),
+            covariance: inverse(regression.gram.clone()) * rmse.powi(2),
         };
 
         let mut fit = Fit::new(&OLS, &sample, &estimate);

@@ -154,3 +154,21 @@ fn a_selection_equation_can_be_separated() {
         );
     }
 }
+
+#[test]
+fn a_column_that_matters_only_deep_in_both_tails_leaves_the_rest_estimable() {
+    for estimator in [Logit, Probit] {
+        let base = simulate::problem(estimator, 9, 300, 2);
+        let fit = base.with(|p| {
+            (p.x[0][0], p.y[0], p.x[0][1], p.y[1]) = (9e3, 1.0, -9e3, 0.0);
+            p.x.push((0..300).map(|i| f64::from(i < 2)).collect());
+        });
+        let (fit, rest) = (fit.fit(), base.rows(2..300).fit());
+        fit.notes(MILLS_NOTE_FLAT, &["`x3`"]);
+        assert_eq!((fit.se[3], fit.nobs), (INF, 300.0));
+        for k in 0..3 {
+            close(fit.coef[k], rest.coef[k], 1e-7);
+            close(fit.se[k], rest.se[k], 1e-7);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+/* The header and the shared library agree: structures, handles, strings and callbacks. */
+#include <string.h>
+
+#include "check.h"
+
+static int32_t cancel_third(void *user, const mills_progress *progress) {
+  CHECK(progress->fraction == 0 && progress->passes == *(size_t *)user);
+  return ++*(size_t *)user == 3;
+}
+
+int main(void) {
+  const double rows[8][2] = {{0, 1}, {0, 2}, {1, 3}, {0, 4}, {3, 5}, {2, 6}, {5, 7}, {4, 8}};
+  const char *names[] = {"dose"};
+  mills_vector y = {&rows[0][0], 8, 2};
+  mills_matrix x = {&rows[0][1], 8, 1, 2, 1, names};
+  mills_fit *fit = NULL;
+  mills_error *error = NULL;
+  mills_table *table = NULL;
+
+  CHECK(mills_tobit(&y, &x, 0, INFINITY, NULL, &fit, &error) == MILLS_OK && error == NULL);
+  CHECK(mills_fit_len(fit) == 3 && mills_fit_nobs(fit) == 8 && mills_fit_converged(fit));
+  CHECK(fabs(mills_fit_coef(fit)[1] - 0.968996) < 1e-6);
+  CHECK(fabs(sqrt(mills_fit_vcov(fit)[4]) - 0.233721) < 1e-6);
+  CHECK(mills_fit_statistic(fit, "left_censored") == 3 && mills_fit_note_count(fit) == 0);
+  CHECK(strstr(mills_fit_summary(fit), "3 left-censored") != NULL);
+  CHECK(mills_fit_coefficients(fit, &table, &error) == MILLS_OK);
+  mills_fit_free(fit);
+
+  /* A table outlives its fit. */
+  CHECK(mills_table_rows(table) == 3 && mills_table_cols(table) == 6);
+  CHECK(strcmp(mills_table_row_name(table, 1), "dose") == 0);
+  CHECK(strcmp(mills_table_col_name(table, 1), "se") == 0);
+  CHECK(fabs(mills_table_get(table, "sigma", "estimate") - 1.098993) < 1e-6);
+  mills_table_free(table);
+
+  CHECK(mills_probit(&y, &x, NULL, &fit, &error) == MILLS_ERROR_DATA && fit == NULL);
+  CHECK(strstr(mills_error_message(error), "probit: `y` is 3 in row 5") != NULL);
+  mills_error_free(error);
+
+  size_t calls = 0;
+  mills_options *options = mills_options_new();
+  CHECK(mills_options_set_progress(options, cancel_third, &calls) == MILLS_OK);
+  CHECK(mills_tobit(&y, &x, 0, INFINITY, options, &fit, NULL) == MILLS_ERROR_CANCELLED);
+  CHECK(calls == 3 && fit == NULL);
+  mills_options_free(options);
+
+  CHECK(fabs(mills_normal_logcdf(-40) + 804.6084420137538) < 1e-12);
+  CHECK(fabs(mills_inverse_mills(-40) - 40.02496884720726) < 1e-13);
+  CHECK(mills_version()[0] != '\0');
+  mills_fit_free(NULL);
+  mills_table_free(NULL);
+  mills_error_free(NULL);
+  mills_options_free(NULL);
+  return EXIT_SUCCESS;
+}

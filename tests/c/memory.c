@@ -1,0 +1,27 @@
+/* A fit on ten million rows needs under 32 MB beyond the data. */
+#include <sys/resource.h>
+
+#include "check.h"
+
+static double peak_megabytes(void) {
+  struct rusage usage;
+  CHECK(getrusage(RUSAGE_SELF, &usage) == 0);
+#ifdef __APPLE__
+  return (double)usage.ru_maxrss / 1e6;
+#else
+  return (double)usage.ru_maxrss * 1024 / 1e6;
+#endif
+}
+
+int main(void) {
+  sample data = simulate(10000000, 4);
+  double before = peak_megabytes(), slope = 0;
+  for (int estimator = 0; estimator < ESTIMATORS; estimator++) {
+    CHECK(estimate(estimator, &data, &slope) == MILLS_OK && slope > 0.5);
+  }
+  double growth = peak_megabytes() - before;
+  printf("peak memory grew by %.1f MB\n", growth);
+  CHECK(growth < 32);
+  free((void *)data.y.data);
+  return EXIT_SUCCESS;
+}
