@@ -7,6 +7,7 @@ by the last denominator (Loeb) and by the last error (Lawson).
 """
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 import mpmath as mp
 
@@ -14,7 +15,7 @@ mp.mp.dps = 90
 POINTS = 240
 ROUNDS = 24
 
-Real = mp.mpf
+Real: TypeAlias = mp.mpf
 Function = Callable[[Real], Real]
 
 
