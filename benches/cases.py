@@ -11,6 +11,8 @@ Array = NDArray[np.float64]
 # Heckman's outcome equation leaves out this many of the selection equation's columns.
 EXCLUDED = 3
 
+CLUSTERS = 100_000
+
 
 @dataclass(frozen=True)
 class Case:
@@ -19,8 +21,11 @@ class Case:
     work: str
     rows: int
     cols: int
-    target: float | None
-    peers: tuple[str, ...]
+    # The least ratio to the fastest peer or, with a `baseline`, the most ratio to that.
+    target: float
+    peers: tuple[str, ...] = ()
+    # Other work by mills on the same shape, timed beside this.
+    baseline: str | None = None
 
     @property
     def label(self) -> str:
@@ -39,7 +44,10 @@ CASES = [
     Case("twostep", 200_000, 20, 30, ("gretl",)),
     Case("heckman", 200_000, 20, 15, ("gretl",)),
     Case("tobit", 150_000, 20, 3, ("R",)),
-    Case("truncreg", 150_000, 20, None, ()),
+    Case("truncreg", 150_000, 20, 3, baseline="tobit"),
+    Case("robust", 1_000_000, 20, 1.6, baseline="probit"),
+    Case("cluster", 1_000_000, 20, 1.6, baseline="probit"),
+    Case("margins", 1_000_000, 20, 1, baseline="probit"),
     Case("probit", 753, 8, 10, ("statsmodels", "gretl")),
     Case("tobit", 753, 8, 10, ("R", "gretl")),
     Case("twostep", 753, 8, 10, ("gretl",)),
@@ -67,7 +75,7 @@ def survey(rng: np.random.Generator, rows: int, cols: int) -> tuple[Array, Array
 
 
 def simulate(case: Case, seed: int) -> Array:
-    """The columns y, selected, then the regressors; or one column for a normal function."""
+    """The columns y, selected or cluster, then the regressors; or one for a normal function."""
     rng = np.random.default_rng(seed)
     if case.work == "quantile":
         return rng.uniform(size=(case.rows, 1))
@@ -84,11 +92,12 @@ def simulate(case: Case, seed: int) -> Array:
     if case.work == "logit":
         error = rng.logistic(size=drawn)
     y = 0.4 + standard @ beta + error
-    if case.work in ("logit", "probit"):
+    if case.work in ("logit", "probit", "robust", "cluster", "margins"):
         y = 1.0 * (y > 0)
     if case.work == "tobit":
         y = np.maximum(y, 0.0)
-    data = np.column_stack([y * selected, selected, x])
+    second = rng.integers(CLUSTERS, size=drawn) if case.work == "cluster" else selected
+    data = np.column_stack([y * selected, second, x])
     return data[y > 0][: case.rows] if case.work == "truncreg" else data
 
 

@@ -1,17 +1,18 @@
 """Time mills beside its peers, check that they agree, and print the ratios as a Markdown table.
 
-Usage: run.py [--seed N] [WORD ...]   Each word keeps only the cases whose name contains it.
+Usage: run.py [--seed N] [WORD ...]   Words keep only the cases whose name contains one of them.
 """
 
 import argparse
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 import timers
-from cases import CASES, Case, save, simulate
+from cases import CASES, Array, Case, save, simulate
 from timers import Timing
 
 # In standard errors for estimates, and relative for errors. The peers stop sooner than mills does.
@@ -32,30 +33,43 @@ def duration(seconds: float) -> str:
     return f"{seconds / unit:.3g} {name}"
 
 
-def compare(case: Case, seed: int, folder: Path, earlier: dict[str, float]) -> bool:
-    """Print one row of the table, and say whether the estimates agree."""
-    data, path = simulate(case, seed), folder / "data.bin"
+def time_mills(case: Case, seed: int, path: Path) -> tuple[Array, list[Timing]]:
+    """The data, which are also left at `path`, and the timing for each layout."""
+    data = simulate(case, seed)
     save(data, path)
-    ours = [
-        timers.mills(case, path, layout) for layout in ("columns", "rows")[: 1 + bool(case.cols)]
-    ]
-    slower = earlier[case.label] = max(timing.seconds for timing in ours)
-    cells = [case.label, " / ".join(duration(timing.seconds) for timing in ours)]
+    layouts = ("columns", "rows")[: 1 + bool(case.cols)]
+    return data, [timers.mills(case, path, layout) for layout in layouts]
+
+
+def durations(timings: list[Timing]) -> str:
+    """One duration for each layout."""
+    return " / ".join(duration(timing.seconds) for timing in timings)
+
+
+def compare(case: Case, seed: int, path: Path) -> bool:
+    """Print one row of the table, and say whether the estimates agree."""
+    data, ours = time_mills(case, seed, path)
     peers = {name: timers.PEERS[name](case, path, data) for name in case.peers}
     worst = max((gap(timing, peer) for timing in ours for peer in peers.values()), default=0.0)
-    if case.target is None:
-        tobit = earlier.get(case.label.replace(case.work, "tobit"), np.nan)
-        cells += ["none installs", f"{slower / tobit:.1f} Tobits", "at most 3", ""]
+    if case.baseline:
+        _, base = time_mills(replace(case, work=case.baseline), seed, path)
+        ratio = max(own.seconds / other.seconds for own, other in zip(ours, base, strict=True))
+        cells = [
+            f"mills {case.baseline}, {durations(base)}",
+            f"{ratio:.2f} of it" + ("" if ratio <= case.target else " (short)"),
+            f"at most {case.target}",
+            "",
+        ]
     else:
         name = min(peers, key=lambda name: peers[name].seconds)
-        ratio = peers[name].seconds / slower
-        cells += [
+        ratio = peers[name].seconds / max(timing.seconds for timing in ours)
+        cells = [
             f"{name}, {duration(peers[name].seconds)}",
             f"{ratio:.1f}x" + ("" if ratio >= case.target else " (short)"),
             f"{case.target}x",
             f"{worst:.0e}",
         ]
-    print("| " + " | ".join(cells) + " |", flush=True)
+    print("| " + " | ".join([case.label, durations(ours), *cells]) + " |", flush=True)
     return worst <= (AGREEMENT if case.cols else NORMAL_AGREEMENT)
 
 
@@ -67,10 +81,9 @@ def main() -> None:
     arguments = parser.parse_args()
     print("| Work | mills, by columns / by rows | Fastest peer | Ratio | Target | Largest gap |")
     print("|---|---|---|---|---|---|")
-    chosen = [case for case in CASES if all(word in case.label for word in arguments.words)]
-    earlier: dict[str, float] = {}
+    chosen = [case for case in CASES if any(word in case.label for word in arguments.words or [""])]
     with tempfile.TemporaryDirectory() as folder:
-        agreed = [compare(case, arguments.seed, Path(folder), earlier) for case in chosen]
+        agreed = [compare(case, arguments.seed, Path(folder) / "data.bin") for case in chosen]
     if not all(agreed):
         sys.exit("mills and a peer disagree: see the last column")
 

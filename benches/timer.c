@@ -11,7 +11,17 @@ typedef struct problem {
   mills_vector y, selected;
   mills_matrix x, z;
   double *out;
+  mills_options *options;
+  /* For work that follows a fit. */
+  mills_fit *fit;
+  mills_data *data;
+  mills_margins *margins;
 } problem;
+
+typedef struct result {
+  mills_fit *fit;
+  mills_table *table;
+} result;
 
 static void require(int condition, const char *message) {
   if (!condition) {
@@ -44,19 +54,42 @@ static mills_matrix stored(const double *columns, size_t rows, size_t cols, int 
   return (mills_matrix){values, rows, cols, (ptrdiff_t)row_stride, (ptrdiff_t)col_stride, NULL};
 }
 
-static mills_status run(const problem *p, mills_fit **fit, mills_error **error) {
+/* Does what is not timed. Margins treat every third column as the dummy that it is. */
+static void prepare(problem *p) {
+  p->options = mills_options_new();
+  if (strcmp(p->work, "robust") == 0) {
+    mills_options_set_vcov(p->options, MILLS_VCOV_ROBUST);
+  } else if (strcmp(p->work, "cluster") == 0) {
+    mills_options_set_clusters(p->options, &p->selected);
+  } else if (strcmp(p->work, "margins") == 0) {
+    require(mills_probit(&p->y, &p->z, NULL, &p->fit, NULL) == MILLS_OK, "no probit");
+    p->data = mills_data_new();
+    p->margins = mills_margins_new();
+    mills_data_set_y(p->data, &p->y);
+    mills_data_set_x(p->data, &p->z);
+    for (size_t j = 3; j <= p->z.cols; j += 3) {
+      mills_margins_add_change(p->margins, mills_fit_name(p->fit, j), 0, 1);
+    }
+  }
+}
+
+static mills_status run(const problem *p, result *made, mills_error **error) {
 #define WORK(name, call)                                                                           \
   if (strcmp(p->work, name) == 0) {                                                                \
     return call;                                                                                   \
   }
   const mills_vector *y = &p->y, *selected = &p->selected;
   const mills_matrix *x = &p->x, *z = &p->z;
+  mills_fit **fit = &made->fit;
   WORK("cdf", mills_normal_cdf_array(y->data, y->len, p->out, NULL, error))
   WORK("logcdf", mills_normal_logcdf_array(y->data, y->len, p->out, NULL, error))
   WORK("quantile", mills_normal_quantile_array(y->data, y->len, p->out, NULL, error))
   WORK("ols", mills_ols(y, z, NULL, fit, error))
   WORK("logit", mills_logit(y, z, NULL, fit, error))
   WORK("probit", mills_probit(y, z, NULL, fit, error))
+  WORK("robust", mills_probit(y, z, p->options, fit, error))
+  WORK("cluster", mills_probit(y, z, p->options, fit, error))
+  WORK("margins", mills_fit_margins(p->fit, p->data, NULL, p->margins, NULL, &made->table, error))
   WORK("tobit", mills_tobit(y, z, 0, INFINITY, NULL, fit, error))
   WORK("truncreg", mills_truncreg(y, z, 0, INFINITY, NULL, fit, error))
   WORK("twostep", mills_heckman(y, x, selected, z, MILLS_METHOD_TWOSTEP, NULL, fit, error))
@@ -90,16 +123,20 @@ int main(int argc, char **argv) {
     p.z = stored(data + 2 * rows, rows, cols - 2, by_rows);
   }
 
-  mills_fit *fit = NULL;
+  prepare(&p);
+
+  result made = {NULL, NULL};
   double best = INFINITY, deadline = now() + strtod(argv[5], NULL);
   for (int runs = 0; runs < 3 || now() < deadline; runs++) {
     mills_error *error = NULL;
     double start = now();
-    mills_fit_free(fit);
-    mills_status status = run(&p, &fit, &error);
+    mills_fit_free(made.fit);
+    mills_table_free(made.table);
+    mills_status status = run(&p, &made, &error);
     best = fmin(best, now() - start);
     require(status == MILLS_OK, mills_error_message(error));
   }
+  const mills_fit *fit = made.fit;
   print_line(&best, 1);
   print_line(fit ? mills_fit_coef(fit) : p.out, fit ? mills_fit_len(fit) : 1000);
   print_line(fit ? mills_fit_se(fit) : p.out, fit ? mills_fit_len(fit) : 1000);

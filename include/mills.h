@@ -38,6 +38,17 @@
 #include <stdint.h>
 
 /**
+ * UTF-8 text that the caller owns. Free it with `mills_bytes_free`.
+ */
+typedef struct mills_bytes mills_bytes;
+
+/**
+ * Views of rows, old or new, by their role. Each setter copies a view, not its numbers or names,
+ * and NULL unsets it. A call reads only the roles that it needs. Free it with `mills_data_free`.
+ */
+typedef struct mills_data mills_data;
+
+/**
  * Why a call failed. Free it with `mills_error_free`.
  */
 typedef struct mills_error mills_error;
@@ -47,6 +58,12 @@ typedef struct mills_error mills_error;
  * null fit, its accessors return 0, NaN or NULL.
  */
 typedef struct mills_fit mills_fit;
+
+/**
+ * Which marginal effects to compute. It names columns as the fit does, and copies those names.
+ * `mills_fit_margins` checks each declaration against the data. Free it with `mills_margins_free`.
+ */
+typedef struct mills_margins mills_margins;
 
 /**
  * Settings for calls. Several threads may use one at once, if none of them changes it.
@@ -63,6 +80,11 @@ typedef struct mills_table mills_table;
  * What became of a call: `MILLS_OK`, or one of `MILLS_ERROR_*`.
  */
 typedef int32_t mills_status;
+
+/**
+ * The markup of a regression table: one of `MILLS_FORMAT_*`.
+ */
+typedef int32_t mills_format;
 
 /**
  * A view of the caller's numbers. Element i is `data[i * stride]`. NaN is a missing value.
@@ -130,6 +152,12 @@ typedef int32_t mills_state;
 typedef int32_t mills_note;
 
 /**
+ * What is reported for each variable v and the target T: one of `MILLS_EFFECT_*`. A discrete
+ * variable gets the change in T, or in log T where that is differentiated.
+ */
+typedef int32_t mills_effect;
+
+/**
  * What a long call is doing: one of `MILLS_STAGE_*`.
  */
 typedef int32_t mills_stage;
@@ -161,6 +189,36 @@ typedef struct mills_progress {
  * `MILLS_ERROR_CANCELLED`.
  */
 typedef int32_t (*mills_progress_callback)(void *user, const struct mills_progress *progress);
+
+/**
+ * What a weight means: one of `MILLS_WEIGHTS_*`.
+ */
+typedef int32_t mills_weights;
+
+/**
+ * How standard errors are estimated: one of `MILLS_VCOV_*`.
+ */
+typedef int32_t mills_vcov;
+
+/**
+ * A kind of residual: one of `MILLS_RESIDUAL_*`.
+ */
+typedef int32_t mills_residual;
+
+/**
+ * Plain text for a fixed-width font.
+ */
+#define MILLS_FORMAT_TEXT 0
+
+/**
+ * A Markdown pipe table.
+ */
+#define MILLS_FORMAT_MARKDOWN 1
+
+/**
+ * A LaTeX `tabular` that needs no package.
+ */
+#define MILLS_FORMAT_LATEX 2
 
 /**
  * Success.
@@ -313,6 +371,81 @@ typedef int32_t (*mills_progress_callback)(void *user, const struct mills_progre
 #define MILLS_NOTE_FLAT 11
 
 /**
+ * A two-way cluster covariance had negative variances, and was mended.
+ */
+#define MILLS_NOTE_NEGATIVE_VARIANCE 12
+
+/**
+ * dT / dv, the default.
+ */
+#define MILLS_EFFECT_DERIVATIVE 0
+
+/**
+ * d log T / d log v.
+ */
+#define MILLS_EFFECT_ELASTICITY 1
+
+/**
+ * d log T / dv.
+ */
+#define MILLS_EFFECT_OF_LOG 2
+
+/**
+ * dT / d log v.
+ */
+#define MILLS_EFFECT_BY_LOG 3
+
+/**
+ * T itself: the row "overall", then for each factor a row "(base)" and one for each dummy.
+ */
+#define MILLS_EFFECT_LEVEL 4
+
+/**
+ * The row stands for this many identical rows. It must be a whole number.
+ */
+#define MILLS_WEIGHTS_FREQUENCY 0
+
+/**
+ * The row is a mean over a group of this size. Only ratios of weights matter.
+ */
+#define MILLS_WEIGHTS_ANALYTIC 1
+
+/**
+ * The inverse of the probability that the row was sampled. The covariance must be a sandwich.
+ */
+#define MILLS_WEIGHTS_PROBABILITY 2
+
+/**
+ * The observed information; for least squares and two steps, their own formulas.
+ */
+#define MILLS_VCOV_OIM 0
+
+/**
+ * The outer product of the scores, for maximum likelihood.
+ */
+#define MILLS_VCOV_OPG 1
+
+/**
+ * The sandwich.
+ */
+#define MILLS_VCOV_ROBUST 2
+
+/**
+ * The sandwich over clusters, one-way or two-way.
+ */
+#define MILLS_VCOV_CLUSTER 3
+
+/**
+ * Newey and West's sandwich, over the rows in their order.
+ */
+#define MILLS_VCOV_HAC 4
+
+/**
+ * The expected information, for logit and probit.
+ */
+#define MILLS_VCOV_EIM 5
+
+/**
  * Reading and checking the data.
  */
 #define MILLS_STAGE_READING 0
@@ -327,6 +460,22 @@ typedef int32_t (*mills_progress_callback)(void *user, const struct mills_progre
  */
 #define MILLS_STAGE_SEARCHING 2
 
+/**
+ * The outcome as observed, less the default target, which is its mean.
+ */
+#define MILLS_RESIDUAL_RESPONSE 0
+
+/**
+ * The derivative of the row's log-likelihood by the outcome's index, times sigma squared if there
+ * is one. For a probit or a Tobit it is the mean of the latent error given the outcome.
+ */
+#define MILLS_RESIDUAL_GENERALISED 1
+
+/**
+ * The derivative by the selection index.
+ */
+#define MILLS_RESIDUAL_SELECTION 2
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -335,6 +484,104 @@ extern "C" {
  * The library's version, as "major.minor.patch". The text lives for ever.
  */
 const char *mills_version(void);
+
+/**
+ * The bytes, followed by a NUL; or NULL for a null handle.
+ */
+const char *mills_bytes_data(const struct mills_bytes *bytes);
+
+/**
+ * Their number, without the NUL.
+ */
+size_t mills_bytes_len(const struct mills_bytes *bytes);
+
+/**
+ * Frees the bytes. NULL is allowed.
+ */
+void mills_bytes_free(struct mills_bytes *bytes);
+
+/**
+ * The whole fit as bytes, which hold none of its rows.
+ */
+mills_status mills_fit_save(const struct mills_fit *fit,
+                            struct mills_bytes **bytes,
+                            struct mills_error **error);
+
+/**
+ * The fit that this or an earlier mills saved as `len` bytes. Damaged bytes, and those of a newer
+ * format, give `MILLS_ERROR_DATA`.
+ */
+mills_status mills_fit_load(const void *bytes,
+                            size_t len,
+                            struct mills_fit **fit,
+                            struct mills_error **error);
+
+/**
+ * `count` fits side by side: estimates with stars, errors in parentheses, then the sample and the
+ * measures of fit. `titles` heads each column, or is NULL for (1), (2), and so on. Names and titles
+ * are escaped, so they print as themselves.
+ */
+mills_status mills_regression_table(const struct mills_fit *const *fits,
+                                    size_t count,
+                                    const char *const *titles,
+                                    mills_format format,
+                                    struct mills_bytes **bytes,
+                                    struct mills_error **error);
+
+/**
+ * New data with no views.
+ */
+struct mills_data *mills_data_new(void);
+
+/**
+ * Frees the handle, and nothing that it views. NULL is allowed.
+ */
+void mills_data_free(struct mills_data *data);
+
+/**
+ * The outcome. Residuals and scores need it. With it, margins use only the rows that the estimator
+ * would; without it, every row that has its regressors.
+ */
+mills_status mills_data_set_y(struct mills_data *data, const struct mills_vector *y);
+
+/**
+ * The outcome's regressors, in the fit's order. If both have names, they must agree.
+ */
+mills_status mills_data_set_x(struct mills_data *data, const struct mills_matrix *x);
+
+/**
+ * The selection indicator, which goes with `y`.
+ */
+mills_status mills_data_set_selected(struct mills_data *data, const struct mills_vector *selected);
+
+/**
+ * The regressors of the selection equation.
+ */
+mills_status mills_data_set_z(struct mills_data *data, const struct mills_matrix *z);
+
+/**
+ * Limits for each row, in place of the fit's. They are needed where the fit's varied by row.
+ */
+mills_status mills_data_set_limits(struct mills_data *data,
+                                   const struct mills_vector *lower,
+                                   const struct mills_vector *upper);
+
+/**
+ * The offset, which is needed if the fit had one.
+ */
+mills_status mills_data_set_offset(struct mills_data *data, const struct mills_vector *offset);
+
+/**
+ * Weights for margins, which need them if the fit had them, and for scores.
+ */
+mills_status mills_data_set_weights(struct mills_data *data, const struct mills_vector *weights);
+
+/**
+ * Cluster labels. They serve only to drop the rows whose label is NaN, as the estimator did.
+ */
+mills_status mills_data_set_clusters(struct mills_data *data,
+                                     const struct mills_vector *clusters,
+                                     const struct mills_vector *clusters2);
 
 /**
  * The message, in UTF-8. It lives as long as `error`. A null `error` gives "".
@@ -484,12 +731,13 @@ const double *mills_fit_vcov(const struct mills_fit *fit);
 const double *mills_fit_gradient(const struct mills_fit *fit);
 
 /**
- * The log-likelihood with all its constants, or NaN for a two-step fit.
+ * The log-likelihood with all its constants, or NaN for two steps, and for least squares with
+ * probability weights.
  */
 double mills_fit_loglik(const struct mills_fit *fit);
 
 /**
- * The number of observations used, selected or not.
+ * The number of observations used, selected or not: rows, or the sum of their frequency weights.
  */
 double mills_fit_nobs(const struct mills_fit *fit);
 
@@ -515,6 +763,16 @@ mills_state mills_fit_state(const struct mills_fit *fit, size_t parameter);
  * "iterations" or "r2"; NaN if this fit has no such row.
  */
 double mills_fit_statistic(const struct mills_fit *fit, const char *name);
+
+/**
+ * The number of things that the fit can predict.
+ */
+size_t mills_fit_target_count(const struct mills_fit *fit);
+
+/**
+ * The name of one of them, or NULL past the last. The first is the default.
+ */
+const char *mills_fit_target_name(const struct mills_fit *fit, size_t target);
 
 /**
  * The number of notes: warnings to read before publishing.
@@ -546,6 +804,14 @@ mills_status mills_fit_coefficients(const struct mills_fit *fit,
                                     struct mills_error **error);
 
 /**
+ * The exponential of each coefficient, in the columns of `mills_fit_coefficients`: odds ratios
+ * after a logit. The interval is the coefficient's, exponentiated, and the test is of a ratio of 1.
+ */
+mills_status mills_fit_ratios(const struct mills_fit *fit,
+                              struct mills_table **table,
+                              struct mills_error **error);
+
+/**
  * A table of the counts and the measures of fit, with one column, `value`.
  */
 mills_status mills_fit_statistics(const struct mills_fit *fit,
@@ -554,7 +820,8 @@ mills_status mills_fit_statistics(const struct mills_fit *fit,
 
 /**
  * A table of the fit's tests, with columns `statistic`, `df`, `df2` and `p`. A test is F if `df2`
- * is finite, and chi-squared if it is infinite. The row `selection` tests rho = 0 or lambda = 0.
+ * is finite, and chi-squared if it is infinite. The row `slopes` tests all the slopes of the
+ * outcome's equation, and `selection` tests rho = 0 or lambda = 0.
  */
 mills_status mills_fit_tests(const struct mills_fit *fit,
                              struct mills_table **table,
@@ -572,6 +839,117 @@ mills_status mills_fit_maxima(const struct mills_fit *fit,
  * Frees a fit. NULL is allowed.
  */
 void mills_fit_free(struct mills_fit *fit);
+
+/**
+ * Estimates of linear combinations of the parameters, in the columns of `mills_fit_coefficients`
+ * and in rows named "1", "2", and so on. Each row of `weights` is one combination. Its columns are
+ * all the parameters in order or, if it has names, the parameters that it names.
+ */
+mills_status mills_fit_combine(const struct mills_fit *fit,
+                               const struct mills_matrix *weights,
+                               const struct mills_options *options,
+                               struct mills_table **table,
+                               struct mills_error **error);
+
+/**
+ * Wald's test that each row of `weights`, as in `mills_fit_combine`, equals its element of `values`,
+ * or 0 if that is NULL. The table has one row, "wald", in the columns of `mills_fit_tests`. A
+ * restriction that follows from earlier ones is dropped.
+ */
+mills_status mills_fit_wald_test(const struct mills_fit *fit,
+                                 const struct mills_matrix *weights,
+                                 const struct mills_vector *values,
+                                 struct mills_table **table,
+                                 struct mills_error **error);
+
+/**
+ * The likelihood-ratio test of two nested fits, in either order. The table has one row, "lr", in
+ * the columns of `mills_fit_tests`. It is refused if the models or the samples differ, or if a
+ * covariance is a sandwich.
+ */
+mills_status mills_fit_lr_test(const struct mills_fit *fit,
+                               const struct mills_fit *other,
+                               struct mills_table **table,
+                               struct mills_error **error);
+
+/**
+ * A request for the average derivative by each column.
+ */
+struct mills_margins *mills_margins_new(void);
+
+/**
+ * Frees a request. NULL is allowed.
+ */
+void mills_margins_free(struct mills_margins *margins);
+
+/**
+ * What is reported.
+ */
+mills_status mills_margins_set_effect(struct mills_margins *margins, mills_effect effect);
+
+/**
+ * Whether effects are evaluated once, at the means of the variables: 0, the default, averages them
+ * over the rows.
+ */
+mills_status mills_margins_set_at_means(struct mills_margins *margins, int32_t at_means);
+
+/**
+ * Holds a variable at a value on every row, in place of any value given before. Holding one dummy
+ * of a factor at 1 holds the others at 0.
+ */
+mills_status mills_margins_set_value(struct mills_margins *margins,
+                                     const char *variable,
+                                     double value);
+
+/**
+ * Makes a variable's effect the change in the target as it goes `from` one value `to` another.
+ */
+mills_status mills_margins_add_change(struct mills_margins *margins,
+                                      const char *variable,
+                                      double from,
+                                      double to);
+
+/**
+ * Declares `count` columns to be the dummies of one factor. They switch together, and the effect
+ * of each is the change from the level that has no dummy.
+ */
+mills_status mills_margins_add_factor(struct mills_margins *margins,
+                                      const char *const *dummies,
+                                      size_t count);
+
+/**
+ * Declares that column = scale * base^exponent. It then moves with its base, and has no row.
+ */
+mills_status mills_margins_add_power(struct mills_margins *margins,
+                                     const char *column,
+                                     const char *base,
+                                     double exponent,
+                                     double scale);
+
+/**
+ * Declares that column = scale * first * second. Those may be powers, products or dummies themselves.
+ */
+mills_status mills_margins_add_product(struct mills_margins *margins,
+                                       const char *column,
+                                       const char *first,
+                                       const char *second,
+                                       double scale);
+
+/**
+ * Marginal effects on a target with delta-method errors: one row for each variable, in the columns
+ * of `mills_fit_coefficients`. A name in both equations is one variable. A null `target` is the
+ * fit's default, and a null `margins` asks for average derivatives.
+ *
+ * Derivatives of "censored_mean" have two more columns, `intensive` and `extensive`: the split of
+ * McDonald and Moffitt. Each is a target too, which gives its errors.
+ */
+mills_status mills_fit_margins(const struct mills_fit *fit,
+                               const struct mills_data *data,
+                               const char *target,
+                               const struct mills_margins *margins,
+                               const struct mills_options *options,
+                               struct mills_table **table,
+                               struct mills_error **error);
 
 /**
  * The standard normal density.
@@ -792,6 +1170,103 @@ mills_status mills_options_set_start(struct mills_options *options,
 mills_status mills_options_set_progress(struct mills_options *options,
                                         mills_progress_callback callback,
                                         void *user);
+
+/**
+ * Whether the outcome's equation has a constant: 0 for no. A selection equation always has one.
+ */
+mills_status mills_options_set_intercept(struct mills_options *options, int32_t intercept);
+
+/**
+ * One weight for each row, of a kind. A row with a weight of 0 or NaN is dropped. NULL unsets them.
+ */
+mills_status mills_options_set_weights(struct mills_options *options,
+                                       const struct mills_vector *weights,
+                                       mills_weights kind);
+
+/**
+ * Numbers that are added to the outcome's index with a coefficient of 1. NULL unsets them.
+ */
+mills_status mills_options_set_offset(struct mills_options *options,
+                                      const struct mills_vector *offset);
+
+/**
+ * The kind of covariance. If it is not set, clusters imply `MILLS_VCOV_CLUSTER`, lags
+ * `MILLS_VCOV_HAC`, and probability weights `MILLS_VCOV_ROBUST`.
+ */
+mills_status mills_options_set_vcov(struct mills_options *options, mills_vcov vcov);
+
+/**
+ * A cluster label for each row: any numbers, in any order. A row whose label is NaN is dropped.
+ * NULL unsets them.
+ */
+mills_status mills_options_set_clusters(struct mills_options *options,
+                                        const struct mills_vector *clusters);
+
+/**
+ * A second set of labels, for two-way clustering. NULL unsets them.
+ */
+mills_status mills_options_set_clusters2(struct mills_options *options,
+                                         const struct mills_vector *clusters);
+
+/**
+ * The lags of `MILLS_VCOV_HAC`. The default is 4 * (n / 100)^(2/9), rounded down.
+ */
+mills_status mills_options_set_lags(struct mills_options *options, size_t lags);
+
+/**
+ * Whether small-sample factors apply, as they do by default: 0 for no. Without them least squares
+ * divides by n, and tests by z and chi-squared.
+ */
+mills_status mills_options_set_small_sample(struct mills_options *options, int32_t small_sample);
+
+/**
+ * The confidence level, between 0 and 1. The default is 0.95, or after a fit that of the fit.
+ */
+mills_status mills_options_set_level(struct mills_options *options, double level);
+
+/**
+ * The ends of the range for the target "probability_in_range". Either may be infinite.
+ */
+mills_status mills_options_set_range(struct mills_options *options, double lower, double upper);
+
+/**
+ * Writes a target's value for each row of `data` to `out` and, unless `se` is NULL, its
+ * delta-method standard error to `se`. `len` is the number of rows. A null `target` is the fit's
+ * default: see `mills_fit_target_name`. A row that lacks a value gets NaN.
+ */
+mills_status mills_fit_predict(const struct mills_fit *fit,
+                               const struct mills_data *data,
+                               const char *target,
+                               double *out,
+                               double *se,
+                               size_t len,
+                               const struct mills_options *options,
+                               struct mills_error **error);
+
+/**
+ * Writes a residual for each row of `data` to `out`; `len` is the number of rows. It is NaN where
+ * the estimator would drop the row, and 0 where the row is separated.
+ */
+mills_status mills_fit_residuals(const struct mills_fit *fit,
+                                 const struct mills_data *data,
+                                 mills_residual kind,
+                                 double *out,
+                                 size_t len,
+                                 const struct mills_options *options,
+                                 struct mills_error **error);
+
+/**
+ * Writes each row's scores to `out`, one row after another; `len` is the number of rows times
+ * `mills_fit_len`. They are the derivatives of the row's log-likelihood by each parameter, times
+ * its weight if `data` has weights. Least squares and two steps give their estimating equations.
+ * Rows that are not used are as in `mills_fit_residuals`.
+ */
+mills_status mills_fit_scores(const struct mills_fit *fit,
+                              const struct mills_data *data,
+                              double *out,
+                              size_t len,
+                              const struct mills_options *options,
+                              struct mills_error **error);
 
 /**
  * The number of rows.

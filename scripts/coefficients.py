@@ -141,9 +141,10 @@ def main() -> None:
         [3 * t / (1 - t) for t in chebyshev_points(mp.mpf(0), mp.mpf("0.894"))],
         (10, 9),
     )
-    nodes, weights = gauss_legendre(32)
-    emit("GAUSS_NODES", "The 32-point Gauss-Legendre rule on (0, 1).", nodes)
-    emit("GAUSS_WEIGHTS", "The weights of [`GAUSS_NODES`].", weights)
+    for name, points in [("GAUSS", 32), ("SHORT", 12)]:
+        nodes, weights = gauss_legendre(points)
+        emit(f"{name}_NODES", f"The {points}-point Gauss-Legendre rule on (0, 1).", nodes)
+        emit(f"{name}_WEIGHTS", f"The weights of [`{name}_NODES`].", weights)
 
 
 if __name__ == "__main__":

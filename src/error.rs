@@ -89,6 +89,7 @@ pub(crate) fn ensure_room(bytes: usize) -> Result<()> {
     Ok(())
 }
 
-fn out_of_memory(bytes: usize) -> Error {
+/// The error for an allocation that failed.
+pub(crate) fn out_of_memory(bytes: usize) -> Error {
     error!(Memory, "out of memory: could not allocate {bytes} bytes")
 }

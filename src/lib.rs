@@ -14,23 +14,27 @@
 //!
 //! The C interface in `include/mills.h` is a thin layer over this one.
 
+mod covariance;
 mod data;
 mod engine;
 mod error;
 pub mod ffi;
 mod fit;
+mod inference;
 mod math;
 mod models;
 pub mod normal;
 mod options;
 mod report;
+mod saved;
 mod text;
 
 pub use data::sample::{MAX_COLUMNS, MAX_ROWS};
 pub use data::{Data, Limit, Matrix, Vector, WeightKind, Weights};
 pub use error::{Error, ErrorKind, Result};
 pub use fit::{Fit, Note, NoteKind, Parameter, State, Test};
+pub use inference::{Declaration, Effect, Margins, Residual, likelihood_ratio_test};
 pub use math::simd::{Level as SimdLevel, levels as simd_levels};
 pub use models::{heckman, heckman_profile, heckman_twostep, logit, ols, probit, tobit, truncreg};
-pub use options::{AllReduce, Options, Progress, ProgressCallback, Stage};
-pub use report::Table;
+pub use options::{AllReduce, Covariance, Options, Progress, ProgressCallback, Stage};
+pub use report::{Format, Table, regression_table};

@@ -1,6 +1,6 @@
 //! What a caller may set, and the check that a call honours all of it.
 
-use crate::data::{Vector, Weights};
+use crate::data::Vector;
 use crate::error::{Result, error};
 use crate::math::simd::Level;
 use crate::text::exact;
@@ -36,6 +36,23 @@ pub type ProgressCallback<'a> = &'a dyn Fn(&Progress) -> bool;
 /// Replaces a buffer by its sum over all the processes that hold rows, or returns `false`.
 pub type AllReduce<'a> = &'a dyn Fn(&mut [f64]) -> bool;
 
+/// How standard errors are estimated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Covariance {
+    /// The inverse of the observed information; for least squares and two steps, their own formulas.
+    Observed,
+    /// The inverse of the expected information.
+    Expected,
+    /// The inverse of the outer product of the scores.
+    OuterProduct,
+    /// The sandwich, robust to heteroskedasticity and to a wrong likelihood.
+    Robust,
+    /// The sandwich over clusters, one-way or two-way.
+    Cluster,
+    /// The sandwich with Bartlett weights on neighbouring rows.
+    NeweyWest,
+}
+
 /// Settings for a call. The default suits nearly every use.
 #[derive(Clone, Default)]
 pub struct Options<'a> {
@@ -50,10 +67,16 @@ pub struct Options<'a> {
     pub start: Option<Vector<'a>>,
     /// Leaves the constant out of the outcome's equation.
     pub no_intercept: bool,
-    /// One weight for each row.
-    pub weights: Option<Weights<'a>>,
-    /// Added to the outcome's index with a coefficient of 1.
-    pub offset: Option<Vector<'a>>,
+    /// The kind of covariance. Without one, it follows from the clusters, lags and weights given.
+    pub covariance: Option<Covariance>,
+    /// The lags of a Newey-West covariance. The default is ⌊4(n/100)^(2/9)⌋.
+    pub lags: Option<usize>,
+    /// Leaves out every small-sample factor, and tests by z and χ² throughout.
+    pub large_sample: bool,
+    /// The confidence level, between 0 and 1. The default is 0.95, or after a fit that of the fit.
+    pub level: Option<f64>,
+    /// The ends of the range for the target `probability_in_range`.
+    pub range: Option<[f64; 2]>,
     /// See [`ProgressCallback`].
     pub progress: Option<ProgressCallback<'a>>,
     /// See [`AllReduce`].
@@ -69,6 +92,12 @@ pub(crate) enum Group {
     Estimation,
     /// Start values, and evaluation at them.
     Start,
+    /// The kind of covariance.
+    Covariance,
+    /// The confidence level.
+    Level,
+    /// The range of a probability.
+    Range,
 }
 
 impl Options<'_> {
@@ -80,13 +109,23 @@ impl Options<'_> {
             ("max_iterations", self.max_iterations.is_some(), Group::Estimation),
             ("tolerance", self.tolerance.is_some(), Group::Estimation),
             ("intercept", self.no_intercept, Group::Estimation),
-            ("weights", self.weights.is_some(), Group::Estimation),
-            ("offset", self.offset.is_some(), Group::Estimation),
+            ("vcov", self.covariance.is_some(), Group::Covariance),
+            ("lags", self.lags.is_some(), Group::Covariance),
+            ("small_sample", self.large_sample, Group::Covariance),
+            ("level", self.level.is_some(), Group::Level),
+            ("range", self.range.is_some(), Group::Range),
         ];
         if let Some((name, ..)) =
             given.iter().find(|(_, set, group)| *set && !honoured.contains(group))
         {
             return Err(error!(Option, "the option `{name}` does not apply here; unset it"));
+        }
+        if let Some(level) = self.level.filter(|level| !(*level > 0.0 && *level < 1.0)) {
+            return Err(error!(
+                Argument,
+                "the confidence level is {}; it must lie between 0 and 1, as 0.95 does",
+                exact(level)
+            ));
         }
         match self.tolerance {
             Some(value) if !(value > 0.0 && value.is_finite()) => Err(error!(

@@ -6,125 +6,32 @@
 //! matrix the accuracy of a QR factorisation. A term whose residual is only rounding is omitted.
 //! What remains are the *working columns*. The response is treated as one more term.
 
-use nalgebra::DMatrix;
-
-use super::sample::Direction;
 use crate::math::column::{Column, Span};
 use crate::math::gram::combine;
-use crate::math::ldl::{Ldl, add_scaled, dot};
-
-/// A residual sum of squares below this share of what went into it has lost five digits or more.
-const CLEAR: f64 = 1e-5;
-
-/// A bound on the rounding of a sum of squares, as a share of what went into it.
-const GRAM_ROUNDING: f64 = 1e-12;
-
-/// A residual below this share of its terms' spread would leave a coefficient four digits at most.
-const SPREAD_ROUNDING: f64 = 1e-12;
-
-/// The relative rounding of a double that has been through fifteen decimal digits.
-const DOUBLE_ROUNDING: f64 = 4e-15;
-
-/// The relative rounding of a float32.
-const SINGLE_ROUNDING: f64 = 6e-8;
-
-/// What a Gram matrix calls for.
-#[derive(Debug)]
-pub enum Verdict {
-    /// The basis is final.
-    Settled(Regression),
-    /// The basis has changed, and needs a new Gram matrix.
-    Rescan,
-    /// The answer depends on which columns came from float32: see [`Basis::set_single`].
-    NeedsPrecision,
-}
-
-/// The least-squares fit of an equation's response on its working columns.
-#[derive(Clone, Debug, Default)]
-pub struct Regression {
-    /// The total weight of the equation's rows.
-    pub weight: f64,
-    /// The Gram matrix of the working columns.
-    pub gram: DMatrix<f64>,
-    /// The pivots of its L·D·L' factorisation.
-    pub pivots: Vec<f64>,
-    /// The coefficients, for the response measured from its centre.
-    pub coefficients: Vec<f64>,
-    /// The root mean square of the residuals.
-    pub residual: f64,
-    /// That of the response, about its mean if there is a constant.
-    pub spread: f64,
-    /// A residual no larger than this is only rounding.
-    pub rounding: f64,
-}
-
-impl Regression {
-    /// Whether the working columns fit the response exactly.
-    pub fn is_exact(&self) -> bool {
-        self.residual <= self.rounding
-    }
-
-    /// The coefficients with the fitted values stretched by `factor` about their mean, and that
-    /// mean moved by `shift`. Column 0 must be the constant.
-    pub fn stretched(&self, factor: f64, shift: f64) -> Vec<f64> {
-        let mut coefficients: Vec<_> = self.coefficients.iter().map(|b| factor * b).collect();
-        coefficients[0] += (1.0 - factor) * self.mean() + shift;
-        coefficients
-    }
-
-    /// The mean of the fitted values. Column 0 must be the constant.
-    pub fn mean(&self) -> f64 {
-        dot(self.gram.as_slice(), &self.coefficients) / self.weight
-    }
-}
+use crate::math::ldl::{add_scaled, dot};
 
 /// See the module.
 #[derive(Clone, Debug)]
 pub struct Basis {
-    intercept: bool,
+    pub(super) intercept: bool,
     /// For each term and then the response.
-    centres: Vec<f64>,
-    scales: Vec<f64>,
+    pub(super) centres: Vec<f64>,
+    pub(super) scales: Vec<f64>,
     /// The root mean square of each standardised term, and of the response.
-    sizes: Vec<f64>,
+    pub(super) sizes: Vec<f64>,
     /// For a term that is replaced by its residual or omitted: that residual in standardised
     /// terms, ending in 1 for the term itself. Empty for the others.
-    residuals: Vec<Vec<f64>>,
+    pub(super) residuals: Vec<Vec<f64>>,
     /// The working response is the standardised one less this combination of working terms.
-    fitted: Vec<f64>,
+    pub(super) fitted: Vec<f64>,
     /// The response's spread, from before `fitted` was taken out.
-    spread: f64,
+    pub(super) spread: f64,
     /// Which terms came from float32, once that has been asked.
-    single: Option<Vec<bool>>,
+    pub(super) single: Option<Vec<bool>>,
     /// The terms that are working columns.
-    kept: Vec<usize>,
+    pub(super) kept: Vec<usize>,
     /// Terms that are left out whatever the data say.
-    excluded: Vec<usize>,
-}
-
-/// One term regressed on the kept terms before it.
-struct Residual {
-    coefficients: Vec<f64>,
-    /// Bounds on the residual sum of squares, and whether it is accurate.
-    squares: f64,
-    at_most: f64,
-    clear: bool,
-}
-
-impl Residual {
-    fn next(factor: &mut Ldl, gram: &[f64], size: usize) -> Self {
-        let term = factor.pivots().len();
-        let squares = factor.push(&gram[term * size..]).max(0.0);
-        let coefficients = factor.regression(term);
-        let parts = coefficients.iter().enumerate().map(|(k, b)| b * b * gram[k * size + k]);
-        let whole = gram[term * size + term] + parts.sum::<f64>();
-        Self {
-            coefficients,
-            squares,
-            at_most: squares + GRAM_ROUNDING * whole,
-            clear: squares > CLEAR * whole,
-        }
-    }
+    pub(super) excluded: Vec<usize>,
 }
 
 impl Basis {
@@ -211,6 +118,11 @@ impl Basis {
         self.excluded = terms;
     }
 
+    /// Makes the constant the only working column.
+    pub(super) fn keep_constant_only(&mut self) {
+        self.kept.truncate(1);
+    }
+
     /// Goes back to the standardised terms, to be settled on other rows.
     pub fn unsettle(&mut self) {
         self.residuals.iter_mut().for_each(Vec::clear);
@@ -237,134 +149,12 @@ impl Basis {
         self.kept.len()
     }
 
-    /// Moves every centre that `gram` shows to be far from its mean, and says whether any was.
-    /// `directions` are rewritten to keep their meaning.
-    pub fn recentre(&mut self, gram: &[f64], directions: &mut [Direction]) -> bool {
-        let size = self.terms() + 1;
-        let mut moved = false;
-        for term in (1..size).filter(|_| self.intercept) {
-            let (mean, square) = (gram[term * size] / gram[0], gram[term * size + term] / gram[0]);
-            let centre = self.centres[term] + mean / self.scales[term];
-            let shift = (centre - self.centres[term]) * self.scales[term];
-            if mean * mean > 0.999 * square && shift.abs() > DOUBLE_ROUNDING {
-                self.centres[term] = centre;
-                for direction in directions.iter_mut() {
-                    direction.coefficients[0] +=
-                        shift * direction.coefficients.get(term).unwrap_or(&0.0);
-                }
-                moved = true;
-            }
-        }
-        moved
-    }
-
-    /// Judges the Gram matrix of all terms and the response: lower triangle, row-major.
-    pub fn settle(&mut self, gram: &[f64], weight: f64) -> Verdict {
-        let (terms, size) = (self.terms(), self.terms() + 1);
-        self.measure(gram, weight);
-        let mut factor = Ldl::with_capacity(size);
-        let (mut kept, mut changed, mut omitted) =
-            (Vec::with_capacity(terms), Vec::new(), Vec::new());
-        for term in 0..terms {
-            let residual = Residual::next(&mut factor, gram, size);
-            let combination = self.less(term, &residual.coefficients);
-            let is_rounding = |single: &dyn Fn(usize) -> bool| {
-                residual.at_most <= weight * self.rounding(&combination, single).powi(2)
-            };
-            let known = self.single.as_ref();
-            if omitted.iter().any(|&(k, _)| self.residuals[term].get(k).is_some_and(|&t| t != 0.0))
-            {
-                changed.push((term, Vec::new()));
-            } else if self.excluded.contains(&term)
-                || is_rounding(&|k| known.is_some_and(|single| single[k]))
-            {
-                omitted.push((term, combination));
-            } else if !residual.clear {
-                changed.push((term, combination));
-            } else if known.is_none() && is_rounding(&|_| true) {
-                return Verdict::NeedsPrecision;
-            } else {
-                kept.push(term);
-                continue;
-            }
-            factor.skip();
-        }
-        if !changed.is_empty() {
-            self.replace(changed);
-            self.fitted.clear();
-            return Verdict::Rescan;
-        }
-
-        let residual = Residual::next(&mut factor, gram, size);
-        let mut fitted = residual.coefficients;
-        add_scaled(&mut fitted, 1.0, &self.fitted);
-        let rounding = self.rounding(&self.less(terms, &fitted), &|_| false);
-        if !residual.clear && residual.at_most > weight * rounding * rounding {
-            self.fitted = fitted;
-            return Verdict::Rescan;
-        }
-        let unit = self.response_scale().recip();
-        let cell = |i: usize, j: usize| gram[kept[i.max(j)] * size + kept[i.min(j)]];
-        let regression = Regression {
-            weight,
-            gram: DMatrix::from_fn(kept.len(), kept.len(), cell),
-            pivots: kept.iter().map(|&term| factor.pivots()[term]).collect(),
-            coefficients: kept.iter().map(|&term| fitted[term] * unit).collect(),
-            residual: (residual.squares / weight).sqrt() * unit,
-            spread: self.spread * unit,
-            rounding: 10.0 * rounding * unit,
-        };
-        self.replace(omitted);
-        self.kept = kept;
-        Verdict::Settled(regression)
-    }
-
-    fn replace(&mut self, residuals: Vec<(usize, Vec<f64>)>) {
-        for (term, residual) in residuals {
-            self.residuals[term] = residual;
-        }
-    }
-
-    /// Takes the sizes of the terms that are still only standardised.
-    fn measure(&mut self, gram: &[f64], weight: f64) {
-        let (terms, size) = (self.terms(), self.terms() + 1);
-        for term in 0..size {
-            if self.residuals.get(term).unwrap_or(&self.fitted).is_empty() {
-                self.sizes[term] = (gram[term * size + term] / weight).sqrt();
-            }
-        }
-        if self.fitted.is_empty() {
-            let mean = if self.intercept { gram[terms * size] / weight } else { 0.0 };
-            self.spread = (self.sizes[terms].powi(2) - mean * mean).max(0.0).sqrt();
-        }
-    }
-
     /// Adds a multiple of a working term to a combination of standardised ones.
-    fn add_term(&self, combination: &mut [f64], factor: f64, term: usize) {
+    pub(super) fn add_term(&self, combination: &mut [f64], factor: f64, term: usize) {
         match self.residuals.get(term) {
             Some(residual) if !residual.is_empty() => add_scaled(combination, factor, residual),
             _ => combination[term] += factor,
         }
-    }
-
-    /// A working term less a combination of earlier ones, in standardised terms.
-    fn less(&self, term: usize, coefficients: &[f64]) -> Vec<f64> {
-        let mut combination = vec![0.0; term + 1];
-        self.add_term(&mut combination, 1.0, term);
-        for (earlier, &coefficient) in coefficients.iter().enumerate() {
-            self.add_term(&mut combination, -coefficient, earlier);
-        }
-        combination
-    }
-
-    /// How large the rounding of the data alone could make a combination of standardised terms.
-    fn rounding(&self, combination: &[f64], single: &dyn Fn(usize) -> bool) -> f64 {
-        let share = |(term, coefficient): (usize, &f64)| {
-            let stored = if single(term) { SINGLE_ROUNDING } else { DOUBLE_ROUNDING };
-            let magnitude = self.sizes[term] + (self.centres[term] * self.scales[term]).abs();
-            coefficient.abs() * (stored * magnitude + SPREAD_ROUNDING * self.sizes[term])
-        };
-        combination.iter().enumerate().map(share).sum()
     }
 
     /// Coefficients on the working columns, as coefficients on the standardised terms.
@@ -411,5 +201,51 @@ impl Basis {
         (0..self.terms())
             .map(|term| values[term] / self.scales[term] + self.centres[term] * constant)
             .collect()
+    }
+
+    /// Derivatives by the coefficients of the standardised terms, as derivatives by the working ones.
+    pub fn pull_back(&self, standardised: &[f64]) -> impl Iterator<Item = f64> {
+        self.kept.iter().map(|&term| match &self.residuals[term] {
+            residual if residual.is_empty() => standardised[term],
+            residual => dot(residual, standardised),
+        })
+    }
+
+    /// Derivatives by the caller's coefficients, as derivatives by those of the standardised terms.
+    pub fn standardise_row(&self, terms: &[f64]) -> Vec<f64> {
+        let constant = if self.intercept { terms[0] } else { 0.0 };
+        (0..self.terms())
+            .map(|term| (terms[term] - constant * self.centres[term]) * self.scales[term])
+            .collect()
+    }
+
+    /// What is subtracted from a term, and what it is then multiplied by.
+    pub fn standard(&self, term: usize) -> (f64, f64) {
+        (self.centres[term], self.scales[term])
+    }
+
+    /// For each term, the combination of standardised terms that stands in for it, or nothing.
+    pub fn residuals(&self) -> &[Vec<f64>] {
+        &self.residuals
+    }
+
+    /// A settled basis from its parts, if they fit together. `standards` end with the response's.
+    pub fn from_parts(
+        intercept: bool,
+        standards: &[(f64, f64)],
+        residuals: Vec<Vec<f64>>,
+        kept: Vec<usize>,
+    ) -> Option<Self> {
+        let terms = residuals.len();
+        let whole = standards.len() == terms + 1
+            && residuals
+                .iter()
+                .enumerate()
+                .all(|(term, residual)| residual.is_empty() || residual.len() == term + 1)
+            && kept.is_sorted_by(|a, b| a < b)
+            && kept.iter().all(|&term| term < terms);
+        let (centres, scales) = standards.iter().copied().unzip();
+        let cols = terms.checked_sub(usize::from(intercept)).filter(|_| whole)?;
+        Some(Self { centres, scales, residuals, kept, ..Self::identity(cols, intercept) })
     }
 }

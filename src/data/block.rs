@@ -49,6 +49,8 @@ pub struct Roles {
     pub side: Column,
     /// A [`Fate::code`].
     pub fate: Column,
+    /// Whether y may hold a limit rounded to float32.
+    pub may_be_single: bool,
 }
 
 impl Roles {
@@ -83,6 +85,11 @@ impl Frame {
     /// The working columns.
     pub fn design(&self) -> &[Column] {
         &self.columns[..self.width]
+    }
+
+    /// The working columns, to be changed.
+    pub fn design_mut(&mut self) -> &mut [Column] {
+        &mut self.columns[..self.width]
     }
 
     /// The working columns and the response.
@@ -123,6 +130,7 @@ impl Block {
             weight: ZERO,
             side: ZERO,
             fate: ZERO,
+            may_be_single: true,
         };
         Self { span: Span::new(level, 0), first_row: 0, roles, frames: Vec::new(), spare: ZERO }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Matrix;
+use super::{Matrix, Vector};
 use crate::math::column::{At, Column};
 use crate::math::simd::{Lanes, Level, Simd, dispatch, prefetch};
 
@@ -29,6 +29,18 @@ pub fn copy(
             copier.at += run.len();
         }
     });
+}
+
+impl Vector<'_> {
+    /// Writes the values as they are, one run after another.
+    pub(crate) fn copy(
+        &self,
+        level: Level,
+        runs: impl Iterator<Item = Range<usize>>,
+        column: &mut Column,
+    ) {
+        copy(level, &self.0, runs, [&[0.0], &[1.0]], std::slice::from_mut(column));
+    }
 }
 
 /// How many bytes ahead a transposing copy prefetches. Its order of reads defeats the processor's
@@ -90,13 +102,7 @@ impl Copier<'_> {
                     prefetch(simd, lines[k][col..].as_ptr().addr() + AHEAD);
                     tile[k] = (Lanes::load(simd, &lines[k][col..]) - centre) * scale;
                 }
-                for _ in 0..width.ilog2() {
-                    let before = tile;
-                    for k in 0..width / 2 {
-                        (tile[2 * k], tile[2 * k + 1]) =
-                            before[k].interleave(before[k + width / 2]);
-                    }
-                }
+                let tile = Lanes::transpose(tile);
                 for (column, line) in self.columns[col..col + width].iter_mut().zip(tile) {
                     column.set(At::new(simd, at + row), line);
                 }

@@ -2,10 +2,23 @@
 
 use super::block::{Block, Fate};
 use super::sample::{Response, Sample};
-use crate::error::{Error, error};
+use crate::error::{Error, Result, error};
+use crate::math::column::{Column, sum_rows};
 use crate::text::{exact, list};
 
 impl Sample<'_> {
+    /// Checks a block that no scan has seen, given sums that involve every regressor.
+    pub fn check(&self, block: &Block, indices: &[Column]) -> Result<()> {
+        let faults = sum_rows!(block.span, i => {
+            let mut bad = block.roles.fate.at(i).eq(Fate::Invalid.code());
+            for index in indices {
+                bad = bad | index.at(i).infinite() | index.at(i).nan();
+            }
+            bad.pick(1.0, 0.0)
+        });
+        if faults == 0.0 { Ok(()) } else { Err(self.fault(block)) }
+    }
+
     /// The first bad value in a block of consecutive rows.
     pub fn fault(&self, block: &Block) -> Error {
         (0..block.span.rows()).find_map(|i| self.row_fault(block, i)).unwrap_or_else(|| {
@@ -22,7 +35,7 @@ impl Sample<'_> {
             return None;
         }
         let place = format!("row {} (counting from 1)", row + 1);
-        if let Some(weight) = self.weights.map(|weights| weights.values.get(row)) {
+        if let Some(weight) = self.data.weights.as_ref().map(|weights| weights.values.get(row)) {
             let rule = if weight < 0.0 || weight.is_infinite() {
                 Some("weights must be finite and not negative")
             } else {
@@ -34,6 +47,14 @@ impl Sample<'_> {
                 return Some(error!(Data, "the weight is {} in {place}; {rule}", exact(weight)));
             }
         }
+        let [lower, upper] = self.data.limits(row);
+        if lower >= upper {
+            let (lower, upper) = (exact(lower), exact(upper));
+            return Some(error!(
+                Data,
+                "the lower limit {lower} is not below the upper limit {upper} in {place}"
+            ));
+        }
         let infinite = |name: String, value: f64| {
             error!(Data, "{name} is {value} in {place}; use NaN for a missing value")
         };
@@ -41,7 +62,7 @@ impl Sample<'_> {
             if equation.response == Response::Selected && block.roles.indicator[i] != 1.0 {
                 continue;
             }
-            let own = [("`y`", self.data.y.as_ref()), ("the offset", self.offset)];
+            let own = [("`y`", self.data.y.as_ref()), ("the offset", self.data.offset.as_ref())];
             for (name, vector) in own.into_iter().filter(|_| number == 0) {
                 if let Some(value) =
                     vector.map(|vector| vector.get(row)).filter(|value| value.is_infinite())

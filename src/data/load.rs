@@ -1,21 +1,28 @@
 //! Fills a block from a sample.
 
 use std::ops::Range;
-use std::slice;
 
 use super::block::{Block, Fate, Frame, Roles};
 use super::copy::copy;
 use super::rows::Rows;
-use super::sample::{Equation, Response, Sample};
+use super::sample::{Equation, Purpose, Response, Sample};
 use super::{Limit, Matrix, Vector};
 use crate::math::column::{At, Column, ROWS, Span, for_rows, sum_rows};
 use crate::math::gram::combine;
 use crate::math::simd::{Mask, Simd};
 
-/// The rows whose outcome an equation reads.
+/// The rows whose indicator is 1 if the model `selects`, and otherwise all.
 #[inline(always)]
-fn observed<S: Simd>(response: Response, roles: &Roles, i: At<S>) -> Mask<S> {
-    if response == Response::Selected { roles.indicator.at(i) } else { i.splat(1.0) }.eq(1.0)
+fn observed<S: Simd>(selects: bool, roles: &Roles, i: At<S>) -> Mask<S> {
+    if selects { roles.indicator.at(i) } else { i.splat(1.0) }.eq(1.0)
+}
+
+impl Response {
+    /// The rows on which an equation's regressors are read.
+    #[inline(always)]
+    fn reads<S: Simd>(self, roles: &Roles, i: At<S>) -> Mask<S> {
+        observed(self == Self::Selected, roles, i)
+    }
 }
 
 impl Sample<'_> {
@@ -39,6 +46,10 @@ impl Sample<'_> {
         roles.fate[..len].fill(Fate::Used.code());
         roles.fate[len..span.rows()].fill(Fate::Padding.code());
         self.screen_roles(span, roles);
+        for labels in self.data.clusters.iter().flatten().filter(|_| !self.complete) {
+            labels.copy(span.level, runs.clone(), spare);
+            for_rows!(span, i => roles.reject(i, spare.at(i).nan(), Fate::Missing));
+        }
         for (number, (equation, frame)) in self.equations.iter().zip(frames.iter_mut()).enumerate()
         {
             if self.reads(number, wanted) {
@@ -59,7 +70,9 @@ impl Sample<'_> {
         for &number in wanted {
             self.finish(&self.equations[number], span, roles, &mut frames[number], spare);
         }
-        self.move_origin(span, roles);
+        if self.purpose == Purpose::Fitting {
+            self.move_origin(span, roles);
+        }
     }
 
     /// Whether an equation's columns must be read: for its own sake, or to know the rows.
@@ -72,40 +85,46 @@ impl Sample<'_> {
         let equations =
             self.equations.iter().enumerate().filter(|(number, _)| self.reads(*number, wanted));
         let matrices = equations.map(|(_, equation)| equation.matrix);
-        block.span.plan(
-            matrices.chain(self.vectors().map(|(_, vector)| &vector.0)).flat_map(Matrix::pieces),
-        );
+        let vectors =
+            self.vectors().filter(|(role, _)| !(self.complete && role.starts_with("clusters")));
+        block
+            .span
+            .plan(matrices.chain(vectors.map(|(_, vector)| &vector.0)).flat_map(Matrix::pieces));
     }
 
+    /// Copies the vectors, and fills in for those that are absent but read.
     fn copy_roles(
         &self,
         span: &Span,
         runs: impl Iterator<Item = Range<usize>> + Clone,
         roles: &mut Roles,
     ) {
-        let fill = |vector: Option<&Vector>, default: Option<f64>, column: &mut Column| match (
-            vector, default,
-        ) {
-            (Some(vector), _) => {
-                copy(span.level, &vector.0, runs.clone(), [&[0.0], &[1.0]], slice::from_mut(column))
+        let fill = |vector: Option<&Vector>, default: Option<f64>, column: &mut Column| {
+            if let Some(vector) = vector {
+                vector.copy(span.level, runs.clone(), column);
+            } else if let Some(value) = default {
+                for_rows!(span, i => column.set(i, value));
             }
-            (None, Some(value)) => for_rows!(span, i => column.set(i, value)),
-            (None, None) => {}
         };
         let limit =
             |limit: &Limit, open: f64| self.outcome.reads_limits().then(|| limit.fixed(open));
         let data = self.data;
+        roles.may_be_single = self.may_be_single;
         fill(data.y.as_ref(), Some(0.0), &mut roles.y);
         fill(data.indicator.as_ref(), None, &mut roles.indicator);
         fill(data.lower.vector(), limit(&data.lower, f64::NEG_INFINITY), &mut roles.lower);
         fill(data.upper.vector(), limit(&data.upper, f64::INFINITY), &mut roles.upper);
-        fill(self.offset, None, &mut roles.offset);
-        fill(self.weights.map(|weights| &weights.values), Some(1.0), &mut roles.weight);
+        fill(self.data.offset.as_ref(), None, &mut roles.offset);
+        fill(
+            self.data.weights.as_ref().map(|weights| &weights.values),
+            Some(1.0),
+            &mut roles.weight,
+        );
     }
 
     /// Rejects rows that have no weight, or lack a value outside the regressors.
     fn screen_roles(&self, span: &Span, roles: &mut Roles) {
-        if self.weights.is_some() {
+        if self.data.weights.is_some() {
             for_rows!(span, i => {
                 roles.reject(i, roles.weight.at(i).eq(0.0), Fate::Weightless);
                 roles.reject(i, roles.weight.at(i).nan(), Fate::Missing);
@@ -114,16 +133,14 @@ impl Sample<'_> {
         if self.complete {
             return;
         }
-        let response = self.equations[0].response;
-        let (offset, indicator) = (self.offset.is_some(), self.data.indicator.is_some());
-        let limits = self.outcome.reads_limits();
+        let (response, selects) = (self.equations[0].response, self.data.indicator.is_some());
+        let (offset, limits) = (self.data.offset.is_some(), self.outcome.reads_limits());
         for_rows!(span, i => {
-            let mut missing = roles.y.at(i).nan();
+            let mut missing = roles.y.at(i).nan() & observed(selects, roles, i);
             if offset {
-                missing = missing | roles.offset.at(i).nan();
+                missing = missing | (roles.offset.at(i).nan() & response.reads(roles, i));
             }
-            missing = missing & observed(response, roles, i);
-            if indicator {
+            if selects {
                 missing = missing | roles.indicator.at(i).nan();
             }
             if limits {
@@ -133,17 +150,19 @@ impl Sample<'_> {
         });
     }
 
-    /// Rejects values that no model can take. Infinite regressors show in the Gram matrix.
+    /// Rejects values that no model can take. Infinite regressors show in the sums that use them.
     fn screen_values(&self, span: &Span, roles: &mut Roles) {
-        let response = self.equations[0].response;
-        let (offset, weights, counts) =
-            (self.offset.is_some(), self.weights.is_some(), self.has_frequencies());
+        let (response, selects) = (self.equations[0].response, self.data.indicator.is_some());
+        let (offset, limits) = (self.data.offset.is_some(), self.outcome.reads_limits());
+        let (weights, counts) = (self.data.weights.is_some(), self.has_frequencies());
         for_rows!(span, i => {
-            let mut invalid = roles.y.at(i).infinite();
+            let mut invalid = roles.y.at(i).infinite() & observed(selects, roles, i);
             if offset {
-                invalid = invalid | roles.offset.at(i).infinite();
+                invalid = invalid | (roles.offset.at(i).infinite() & response.reads(roles, i));
             }
-            invalid = invalid & observed(response, roles, i);
+            if limits {
+                invalid = invalid | roles.lower.at(i).ge(roles.upper.at(i));
+            }
             if weights {
                 let weight = roles.weight.at(i);
                 invalid = invalid | weight.lt(0.0) | weight.infinite();
@@ -155,24 +174,31 @@ impl Sample<'_> {
         });
     }
 
-    /// Gives each equation its rows. A row that separation takes from all of them is set aside.
+    /// Gives each equation its rows, and sets aside those that separation leaves with nothing to say.
     fn weigh(&self, span: &Span, roles: &mut Roles, frames: &mut [Frame], spare: &mut Column) {
         let scale = self.weight_scale;
         let frames = &mut frames[..self.equations.len()];
-        for_rows!(span, i => roles.weight.set(i, roles.used(i).pick(roles.weight.at(i) * scale, 0.0)));
+        for_rows!(span, i => {
+            roles.weight.set(i, roles.used(i).pick(roles.weight.at(i) * scale, 0.0));
+        });
         for (equation, frame) in self.equations.iter().zip(frames.iter_mut()) {
             let response = equation.response;
-            for_rows!(span, i => frame.weight.set(i, observed(response, roles, i).pick(roles.weight.at(i), 0.0)));
+            for_rows!(span, i => {
+                frame.weight.set(i, response.reads(roles, i).pick(roles.weight.at(i), 0.0));
+            });
             equation.separate(span, frame, spare);
         }
-        if self.equations.iter().any(|equation| !equation.separations.is_empty()) {
+        let last = frames.len() - 1;
+        if !self.equations[last].separations.is_empty() && self.purpose != Purpose::Predicting {
+            // A row that is sure to be selected still has an outcome.
+            let kept = if last > 0 { 1.0 } else { 0.0 };
             for_rows!(span, i => {
-                let mut idle = frames[0].weight.at(i).eq(0.0);
-                for frame in &frames[1..] {
-                    idle = idle & frame.weight.at(i).eq(0.0);
+                let pushed = frames[last].pushed.at(i);
+                let aside = !(pushed.eq(0.0) | pushed.eq(kept));
+                roles.reject(i, aside, Fate::Separated);
+                for weight in [&mut roles.weight, &mut frames[0].weight] {
+                    weight.set(i, aside.pick(0.0, weight.at(i)));
                 }
-                roles.reject(i, idle, Fate::Separated);
-                roles.weight.set(i, idle.pick(0.0, roles.weight.at(i)));
             });
         }
     }
@@ -192,7 +218,7 @@ impl Sample<'_> {
         let response = &mut columns[basis.terms()];
         let (centre, scale) = (basis.response_centre(), basis.response_scale());
         let source = if equation.response == Response::Binary { &roles.side } else { &roles.y };
-        let offset = (self.offset.is_some() && equation.response != Response::Binary)
+        let offset = (self.data.offset.is_some() && equation.response != Response::Binary)
             .then_some(&roles.offset);
         for_rows!(span, i => {
             let mut value = source.at(i) - centre;
@@ -210,7 +236,7 @@ impl Sample<'_> {
             });
         }
         frame.width = basis.apply(span, columns, spare);
-        frame.plain = self.weights.is_none();
+        frame.plain = self.data.weights.is_none();
     }
 
     fn move_origin(&self, span: &Span, roles: &mut Roles) {
@@ -234,7 +260,7 @@ impl Equation<'_> {
             for column in columns {
                 missing = missing | column.at(i).nan();
             }
-            roles.reject(i, missing & observed(response, roles, i), Fate::Missing);
+            roles.reject(i, missing & response.reads(roles, i), Fate::Missing);
         });
     }
 

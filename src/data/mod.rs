@@ -2,12 +2,14 @@
 
 pub mod basis;
 pub mod block;
-mod copy;
+pub mod copy;
 mod faults;
 mod load;
+pub mod regression;
 mod roles;
 pub mod rows;
 pub mod sample;
+pub mod settle;
 mod view;
 
 pub use roles::{Data, Limit, WeightKind, Weights};

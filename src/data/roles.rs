@@ -1,6 +1,8 @@
 //! The caller's views, by the role that each plays in a model.
 
 use super::{Matrix, Vector};
+use crate::error::{Result, error};
+use crate::text::exact;
 
 /// A censoring or truncation limit.
 #[derive(Clone, Debug, Default)]
@@ -49,6 +51,12 @@ pub struct Data<'a> {
     pub lower: Limit<'a>,
     /// The upper limit.
     pub upper: Limit<'a>,
+    /// One weight for each row.
+    pub weights: Option<Weights<'a>>,
+    /// Added to the outcome's index with a coefficient of 1.
+    pub offset: Option<Vector<'a>>,
+    /// A label for each row in up to two clusterings. Equal labels are one cluster.
+    pub clusters: [Option<Vector<'a>>; 2],
 }
 
 impl<'a> Data<'a> {
@@ -65,6 +73,38 @@ impl<'a> Data<'a> {
     /// Adds a selection equation.
     pub fn selected(self, indicator: impl Into<Vector<'a>>, z: Matrix<'a>) -> Self {
         Self { indicator: Some(indicator.into()), z: Some(z), ..self }
+    }
+
+    /// Checks the limits that are the same for every row.
+    pub(super) fn check_limits(&self) -> Result<()> {
+        for (name, limit, open) in
+            [("lower", &self.lower, "-INFINITY"), ("upper", &self.upper, "INFINITY")]
+        {
+            if matches!(limit, Limit::Fixed(value) if value.is_nan()) {
+                return Err(error!(Argument, "the {name} limit is NaN; use {open} for no limit"));
+            }
+        }
+        if let (Limit::Fixed(lower), Limit::Fixed(upper)) = (&self.lower, &self.upper)
+            && lower >= upper
+        {
+            let (lower, upper) = (exact(*lower), exact(*upper));
+            return Err(error!(
+                Argument,
+                "the lower limit {lower} is not below the upper limit {upper}"
+            ));
+        }
+        Ok(())
+    }
+
+    /// Whether a y that equals a limit rounded to float32 is at that limit.
+    ///
+    /// A whole limit above 2²⁴ rounds to another whole number, which exact data hold by chance. So
+    /// for such a limit the rule needs every y to be a float32.
+    pub(super) fn may_be_single(&self) -> bool {
+        let rounds = |value: f64| f64::from(value as f32) != value && !value.is_nan();
+        let is_large = |limit: &Limit| matches!(*limit, Limit::Fixed(value) if value.fract() == 0.0 && rounds(value));
+        !(is_large(&self.lower) || is_large(&self.upper))
+            || !self.y.iter().flat_map(Vector::iter).any(rounds)
     }
 
     pub(crate) fn has_limits(&self) -> bool {

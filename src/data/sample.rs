@@ -3,11 +3,12 @@
 //! Nothing is stored for each row. Every pass decides afresh which rows are missing, truncated or
 //! separated, so memory does not grow with the data.
 
-use super::basis::{Basis, Regression};
+use super::basis::Basis;
 use super::block::{Fate, Roles};
-use super::{Data, Matrix, Vector, WeightKind, Weights};
+use super::regression::Regression;
+use super::{Data, Matrix, Vector, WeightKind};
 use crate::error::{Result, error};
-use crate::math::column::Span;
+use crate::math::column::{Span, for_rows};
 
 /// The most columns in a model, over all its equations. The Hessian of this many takes 134 MB.
 pub const MAX_COLUMNS: usize = 4096;
@@ -29,6 +30,33 @@ pub trait Outcome: Sync {
     fn fault(&self, _data: &Data, _row: usize, place: &str) -> String {
         format!("the outcome is not valid in {place}")
     }
+}
+
+/// An outcome that takes any value, or is not read.
+pub struct Unbounded {
+    /// Whether the blocks need limits all the same.
+    pub limits: bool,
+}
+
+impl Outcome for Unbounded {
+    fn reads_limits(&self) -> bool {
+        self.limits
+    }
+
+    fn classify(&self, span: &Span, rows: &mut Roles) {
+        for_rows!(span, i => rows.side.set(i, 0.0));
+    }
+}
+
+/// What rows are read for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// A model's terms. A continuous outcome and its limits are measured from the origin.
+    Fitting,
+    /// The mean of a prediction. Limits are in the caller's units.
+    Averaging,
+    /// The same for each row, so separated rows stay.
+    Predicting,
 }
 
 /// What an equation explains, and so what its start values are regressed on.
@@ -83,6 +111,10 @@ pub struct Tally {
     pub side_rows: [f64; 3],
     /// The weighted sum of the offset.
     pub offset: f64,
+    /// The weighted sums of y and y², standardised as the first equation's response is.
+    pub outcome: [f64; 2],
+    /// A hash of the positions of the rows that are not used.
+    pub dropped: f64,
 }
 
 impl Tally {
@@ -102,10 +134,8 @@ impl Tally {
 pub struct Sample<'a> {
     /// The caller's views.
     pub data: &'a Data<'a>,
-    /// The weights.
-    pub weights: Option<&'a Weights<'a>>,
-    /// The offset of the first equation.
-    pub offset: Option<&'a Vector<'a>>,
+    /// What the rows are read for.
+    pub purpose: Purpose,
     /// How the model reads its outcome.
     pub outcome: &'a dyn Outcome,
     /// The outcome's equation, then the indicator's.
@@ -118,6 +148,10 @@ pub struct Sample<'a> {
     pub normalised: bool,
     /// Whether a scan has shown that no row is missing, so that passes need not look.
     pub complete: bool,
+    /// Whether y may hold a limit rounded to float32.
+    pub may_be_single: bool,
+    /// Whether the first equation is cut down to its constant: see [`Self::null`].
+    pub is_null: bool,
     /// The totals of the last scan.
     pub tally: Tally,
 }
@@ -168,30 +202,36 @@ impl<'a> Sample<'a> {
     /// A sample that has not been scanned. Checks that the views agree in length.
     pub fn new(
         data: &'a Data<'a>,
-        weights: Option<&'a Weights<'a>>,
-        offset: Option<&'a Vector<'a>>,
+        purpose: Purpose,
         outcome: &'a dyn Outcome,
         equations: Vec<Equation<'a>>,
     ) -> Result<Self> {
-        let rows = data.y.as_ref().ok_or_else(|| error!(Argument, "`y` was not given"))?.len();
+        let (first, rows) = match &data.y {
+            Some(y) => ("y", y.len()),
+            None => equations
+                .first()
+                .map_or(("y", 0), |equation| (equation.role, equation.matrix.rows())),
+        };
+        data.check_limits()?;
         let tally = Tally::default();
         let sample = Self {
             data,
-            weights,
-            offset,
+            purpose,
             outcome,
             equations,
             rows,
             weight_scale: 1.0,
             normalised: false,
             complete: false,
+            is_null: false,
+            may_be_single: data.may_be_single(),
             tally,
         };
         let heights =
             sample.equations.iter().map(|equation| (equation.role, equation.matrix.rows()));
         let lengths = sample.vectors().map(|(role, vector)| (role, vector.len()));
         if let Some((role, len)) = heights.chain(lengths).find(|&(_, len)| len != rows) {
-            return Err(error!(Argument, "`{role}` has {len} rows but `y` has {rows}"));
+            return Err(error!(Argument, "`{role}` has {len} rows but `{first}` has {rows}"));
         }
         if rows as u64 > MAX_ROWS {
             return Err(error!(TooLarge, "{rows} rows are more than the limit of {MAX_ROWS}"));
@@ -207,8 +247,10 @@ impl<'a> Sample<'a> {
             ("selected", self.data.indicator.as_ref()),
             ("lower", self.data.lower.vector()),
             ("upper", self.data.upper.vector()),
-            ("weights", self.weights.map(|weights| &weights.values)),
-            ("offset", self.offset),
+            ("weights", self.data.weights.as_ref().map(|weights| &weights.values)),
+            ("offset", self.data.offset.as_ref()),
+            ("clusters", self.data.clusters[0].as_ref()),
+            ("clusters2", self.data.clusters[1].as_ref()),
         ];
         vectors.into_iter().filter_map(|(role, vector)| Some((role, vector?)))
     }
@@ -224,15 +266,30 @@ impl<'a> Sample<'a> {
         raw
     }
 
+    /// The same rows, with nothing but a constant in the first equation, which must have one.
+    pub fn null(&self) -> Self {
+        let mut null = Self { is_null: true, ..self.clone() };
+        let Equation { basis, regression, .. } = &mut null.equations[0];
+        basis.keep_constant_only();
+        *regression = regression.of_constant();
+        null
+    }
+
     /// What a continuous outcome is measured from, so that a large mean costs no digits.
     pub fn origin(&self) -> f64 {
         let first = &self.equations[0];
         if first.response == Response::Binary { 0.0 } else { first.basis.response_centre() }
     }
 
+    /// What a log-likelihood is multiplied by when it is reported: probability weights count as given.
+    pub fn reported_scale(&self) -> f64 {
+        let kind = self.data.weights.as_ref().map(|weights| weights.kind);
+        if kind == Some(WeightKind::Probability) { self.weight_scale.recip() } else { 1.0 }
+    }
+
     /// Whether a weight counts rows.
     pub fn has_frequencies(&self) -> bool {
-        self.weights.is_some_and(|weights| weights.kind == WeightKind::Frequency)
+        self.data.weights.as_ref().is_some_and(|weights| weights.kind == WeightKind::Frequency)
     }
 
     /// The observations on sides −1, 0 and +1: rows, or the sum of their frequencies.

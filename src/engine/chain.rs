@@ -3,13 +3,18 @@
 use std::ops::Range;
 
 use super::model::{Constant, Model, Terms};
+use super::pass::Pass;
 use crate::data::block::Block;
+use crate::data::rows::Rows;
 use crate::data::sample::Sample;
 use crate::math::column::{Column, for_rows, sum_rows};
 use crate::math::gram::{combine, cross, gram, project};
 
-/// Stands for the infinite index of a separated row. Every tail is exactly 0 long before.
-const PUSHED: f64 = 1e8;
+/// Stands for the infinite index of a separated row, in its unit. Every tail is 0 long before.
+const PUSHED: f64 = 1e9;
+
+/// The design of a null model. Rows that are not used have no weight.
+static ONES: [Column; 1] = [Column::filled(1.0)];
 
 /// A model on a scanned sample. Its parameters are each linear index's working coefficients, then
 /// the constants.
@@ -56,22 +61,35 @@ impl<'a> Chain<'a> {
         sigma.map_or(1.0, |k| theta[self.first_constant() + k].exp())
     }
 
+    /// A pass with room for [`Self::terms`] and `extra` more scratch columns, which come first.
+    pub fn pass(&self, rows: Rows, sums: usize, extra: usize) -> Pass<'a> {
+        let (sample, indices) = (self.sample, self.indices());
+        let scratch = extra + self.blocks.len() + 1 + indices + indices * (indices + 1) / 2;
+        let equations = if sample.is_null { &[] } else { self.model.equations() };
+        Pass { sample, rows, equations, sums, scratch }
+    }
+
     /// The working columns of a linear index.
     pub fn design<'b>(&self, block: &'b Block, index: usize) -> &'b [Column] {
-        &block.frames[self.model.equations()[index]].design()[..self.blocks[index].len()]
+        if self.sample.is_null {
+            &ONES
+        } else {
+            block.frames[self.model.equations()[index]].design()
+        }
     }
 
     /// Computes one linear index on a block.
     pub fn index(&self, block: &Block, theta: &[f64], index: usize, out: &mut Column) {
         let (span, equation) = (&block.span, self.model.equations()[index]);
         combine(span, self.design(block, index), &theta[self.blocks[index].clone()], out);
-        if equation == 0 && self.sample.offset.is_some() {
+        if equation == 0 && self.sample.data.offset.is_some() {
             let (offset, weight) = (&block.roles.offset, &block.frames[0].weight);
             for_rows!(span, i => out.set(i, out.at(i) + weight.at(i).gt(0.0).pick(offset.at(i), 0.0)));
         }
         if !self.sample.equations[equation].separations.is_empty() {
             let pushed = &block.frames[equation].pushed;
-            for_rows!(span, i => out.set(i, pushed.at(i).mul_add(PUSHED, out.at(i))));
+            let far = PUSHED * if equation == 0 { self.unit(theta) } else { 1.0 };
+            for_rows!(span, i => out.set(i, pushed.at(i).mul_add(far, out.at(i))));
         }
     }
 
@@ -89,6 +107,21 @@ impl<'a> Chain<'a> {
         let mut terms = Terms { columns, weight: &block.roles.weight };
         self.model.terms(block, indices, &theta[self.first_constant()..], &mut terms);
         terms.columns
+    }
+
+    /// Writes value·∂index/∂θ, one column for each parameter, given one column for each index.
+    pub fn spread(&self, block: &Block, values: &[Column], out: &mut [Column]) {
+        for (index, (own, value)) in self.blocks.iter().zip(values).enumerate() {
+            let (design, out) = (self.design(block, index), &mut out[own.clone()]);
+            for_rows!(block.span, i => {
+                let value = value.at(i);
+                for (out, column) in out.iter_mut().zip(design) {
+                    out.set(i, value * column.at(i));
+                }
+            });
+        }
+        out[self.first_constant()..self.len()]
+            .clone_from_slice(&values[self.blocks.len()..self.indices()]);
     }
 
     /// Adds Σ value·∂index/∂θ for the leading indices, given one column of values for each.

@@ -5,7 +5,8 @@ use std::ops::Deref;
 use super::chain::Chain;
 use super::model::{Constant, Model};
 use super::objective::{Bounded, Objective, Order, Sums};
-use super::runner::{Pass, Runner};
+use super::pass::Pass;
+use super::runner::Runner;
 use crate::data::block::Fate;
 use crate::data::rows::Rows;
 use crate::data::sample::Sample;
@@ -59,17 +60,9 @@ impl<'a> Likelihood<'a> {
         Self { rows, share, anchor, ..self.clone() }
     }
 
-    /// A pass with room for [`Chain::terms`] and `extra` more scratch columns, which come first.
+    /// [`Chain::pass`] over this likelihood's rows.
     pub fn pass(&self, sums: usize, extra: usize) -> Pass<'a> {
-        let indices = self.indices();
-        let scratch = extra + self.blocks.len() + 1 + indices + indices * (indices + 1) / 2;
-        Pass {
-            sample: self.sample,
-            rows: self.rows,
-            equations: self.model.equations(),
-            sums,
-            scratch,
-        }
+        self.chain.pass(self.rows, sums, extra)
     }
 
     /// For each column of the first index, the information that it adds to those before it, as a
@@ -125,7 +118,7 @@ impl Objective for Likelihood<'_> {
         let mut sums = Sums { loglik, gradient, information };
         match self.anchor {
             Some(anchor) => self.pull(anchor, theta, &mut sums),
-            None if self.share == 1.0 => self.runner.reached(loglik),
+            None if self.share == 1.0 && !self.sample.is_null => self.runner.reached(loglik),
             None => {}
         }
         Ok(sums)
@@ -138,6 +131,7 @@ impl Objective for Likelihood<'_> {
                 range: [regression.rounding.ln(), (most * regression.residual).ln()],
                 scales: Some((self.blocks[0].clone(), power)),
             },
+            Constant::Lambda => Bounded { range: [f64::NEG_INFINITY, f64::INFINITY], scales: None },
             Constant::Rho => Bounded { range: [-RHO_BOUND, RHO_BOUND], scales: None },
         };
         self.model.constants().iter().map(describe).collect()

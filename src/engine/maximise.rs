@@ -1,19 +1,22 @@
 //! From a scanned sample to the maximum of a likelihood, or to the reason that there is none.
 
+use std::f64::consts::LN_10;
+
 use nalgebra::DMatrix;
 
+use super::chain::Chain;
 use super::likelihood::Likelihood;
 use super::model::{Constant, Model};
 use super::newton::{Ending, Newton, Stop};
-use super::objective::{Objective, Order, Sums};
+use super::objective::{Bounded, Objective, Order, Sums};
 use super::parameters::Chart;
 use super::runner::Runner;
 use super::separation;
 use crate::data::Vector;
 use crate::data::block::Fate;
-use crate::data::sample::Sample;
+use crate::data::sample::{Response, Sample};
 use crate::error::{Error, Result, error};
-use crate::math::ldl::inverse;
+use crate::math::ldl::inverse_without;
 use crate::options::Stage;
 use crate::text::{list, significant};
 
@@ -59,16 +62,7 @@ impl Maximum {
 
     /// The inverse of the information, with zeros for the parameters that were held.
     pub fn covariance(&self) -> DMatrix<f64> {
-        let len = self.theta.len();
-        let mut information = DMatrix::from_row_slice(len, len, &self.sums.information);
-        for &k in &self.flat {
-            information.fill_row(k, 0.0);
-            information.fill_column(k, 0.0);
-            information[(k, k)] = 1.0;
-        }
-        let mut covariance = inverse(information);
-        self.flat.iter().for_each(|&k| covariance[(k, k)] = 0.0);
-        covariance
+        inverse_without(&self.sums.information, self.theta.len(), &self.flat)
     }
 
     /// The likelihood at a caller's start values or at `default`, with no step taken.
@@ -200,20 +194,46 @@ pub fn warm_up(
     Ok(if ending == Ending::Converged && even { newton.summit().0 } else { theta })
 }
 
+/// The highest log-likelihood with a constant alone in the first equation, if there is one.
+pub fn null_loglik(likelihood: &Likelihood) -> Result<Option<f64>> {
+    let Likelihood { chain: Chain { sample, model, .. }, runner, .. } = *likelihood;
+    let (equation, tally) = (&sample.equations[0], &sample.tally);
+    if !equation.basis.has_intercept() {
+        return Ok(None);
+    }
+    if equation.response == Response::Binary && sample.data.offset.is_none() {
+        let part = |weight: f64| weight * (weight / tally.weight()).ln();
+        return Ok(Some(part(tally.sides[0]) + part(tally.sides[2])));
+    }
+    let sample = sample.null();
+    let null = Likelihood::new(&sample, model, runner);
+    let mut newton = Newton::at(&null, warm_up(&null, model.start(&sample), None)?)?;
+    // The error left in the value is the cube of the tolerance, over √n.
+    let tolerance = 1e-3 * null.observations().powf(1.0 / 6.0);
+    let ending = newton.climb(Stop { tolerance, flatness: 0.0, iterations: ITERATIONS })?;
+    Ok((ending == Ending::Converged).then(|| newton.summit().1))
+}
+
 /// Why a climb that did not converge has no answer.
 pub fn failure(likelihood: &Likelihood, newton: &Newton, ending: Ending) -> Error {
     let steps = newton.iterations;
     let shares = likelihood.information_shares(&newton.theta, newton.pivots());
     let flattest = shares.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
-    match (ending, flattest) {
+    // Within a factor of ten of its upper bound, the curvature along σ can be lost in rounding.
+    let near_bound = |(k, bounded): (usize, &Bounded)| {
+        let room = bounded.range[1] - newton.theta[likelihood.first_constant() + k];
+        (bounded.scales.is_some() && room < LN_10).then_some(Ending::Runaway(k, true))
+    };
+    let runaway = newton.bounded.iter().enumerate().find_map(near_bound);
+    match (runaway.filter(|_| ending == Ending::Stalled).unwrap_or(ending), flattest) {
         (Ending::Runaway(k, upwards), _) => match (likelihood.model.constants()[k], upwards) {
             (Constant::Sigma { .. }, true) => error!(
                 NoMaximum,
                 "the likelihood rises as sigma grows without bound, so no finite estimate exists; \
-                 the outcome falls away from its limit more slowly than any truncated normal"
+                 the outcome is more spread out, within its limits, than a truncated normal can be"
             ),
             (Constant::Sigma { .. }, false) => exact_fit(),
-            (Constant::Rho, _) => error!(
+            (Constant::Rho | Constant::Lambda, _) => error!(
                 NoMaximum,
                 "the likelihood rises as rho runs to {}, so it has no interior maximum here; \
                  try the two-step estimator",

@@ -8,6 +8,7 @@ pub mod model;
 pub mod newton;
 pub mod objective;
 pub mod parameters;
+pub mod pass;
 mod peaks;
 pub mod profile;
 pub mod rho;

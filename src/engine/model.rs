@@ -20,14 +20,18 @@ pub enum Constant {
         /// σ counts as infinite at this multiple of the least-squares residual.
         most: f64,
     },
+    /// The coefficient of a Mills ratio, which no climb estimates.
+    Lambda,
     /// atanh ρ. It comes last.
     Rho,
 }
 
-/// A likelihood that is a sum over rows.
+/// A likelihood, or a set of estimating equations, that is a sum over rows.
 pub trait Model: Sync {
     /// For each linear index, the equation whose columns it combines.
-    fn equations(&self) -> &[usize];
+    fn equations(&self) -> &[usize] {
+        &[0]
+    }
 
     /// The constants.
     fn constants(&self) -> &[Constant] {
@@ -35,10 +39,16 @@ pub trait Model: Sync {
     }
 
     /// Whether a row with a non-zero side can be predicted perfectly by the first index.
-    fn can_separate(&self) -> bool;
+    fn can_separate(&self) -> bool {
+        false
+    }
 
-    /// Start values, in working coordinates.
-    fn start(&self, sample: &Sample) -> Vec<f64>;
+    /// Start values, in working coordinates. The default suits one equation and ln σ.
+    fn start(&self, sample: &Sample) -> Vec<f64> {
+        let regression = &sample.equations[0].regression;
+        [&regression.coefficients[..], &[regression.residual.max(regression.rounding).ln()]]
+            .concat()
+    }
 
     /// Each row's log-likelihood and its derivatives, given the linear indices and the constants.
     fn terms(&self, block: &Block, indices: &[Column], constants: &[f64], out: &mut Terms);

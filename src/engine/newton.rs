@@ -63,13 +63,25 @@ pub struct Newton<'a> {
     exact: bool,
     /// The largest relative change in a pivot since the Hessian before.
     drift: f64,
-    /// The steps taken only to let the Hessian settle.
-    waited: usize,
     paused_at: Option<usize>,
 }
 
 /// A decrement below this that no longer falls is rounding.
 const NOISE: f64 = 1e-4;
+
+/// It no longer falls if it keeps this share. Under separation it keeps e^(−½) = 0.61.
+const STUCK: f64 = 0.8;
+
+/// Above this flatness the decrement bounds how far any row's index moves.
+const REGULAR: f64 = 1e-2;
+
+/// Below it, a step is short if the indices move by this much in all.
+const SHORT: f64 = 1e-5;
+
+/// The drift of a Hessian that has settled. After [`PATIENCE`] steps it is taken to be rounding,
+/// and the second figure applies.
+const STEADY: [f64; 2] = [1e-6, 1e-2];
+const PATIENCE: usize = 100;
 
 impl<'a> Newton<'a> {
     /// Evaluates the objective at `theta`.
@@ -86,7 +98,7 @@ impl<'a> Newton<'a> {
             factor,
             exact: true,
             drift: f64::INFINITY,
-            waited: 0,
+
             paused_at: None,
         })
     }
@@ -198,7 +210,7 @@ impl<'a> Newton<'a> {
                     self.paused_at = Some(self.iterations);
                     return Ok(Ending::Flat(flatness));
                 }
-                if self.has_converged(step.decrement, previous, flatness, stop.tolerance) {
+                if self.has_converged([step.decrement, previous], flatness, stop.tolerance) {
                     return Ok(Ending::Converged);
                 }
             }
@@ -219,9 +231,8 @@ impl<'a> Newton<'a> {
 
     /// Whether the estimates after one more step, and the present Hessian, are both final.
     fn has_converged(
-        &mut self,
-        decrement: f64,
-        previous: f64,
+        &self,
+        [decrement, previous]: [f64; 2],
         flatness: f64,
         tolerance: f64,
     ) -> bool {
@@ -229,19 +240,16 @@ impl<'a> Newton<'a> {
             return false;
         }
         // While convergence is quadratic, each step changes the Hessian by the square of the last.
-        let quadratic = decrement < NOISE && decrement <= 3.0 * self.drift * previous;
-        if quadratic && self.drift.powi(2) <= tolerance && previous.is_finite() {
+        let quadratic = previous.is_finite() && decrement < NOISE.min(3.0 * self.drift * previous);
+        if quadratic && self.drift.powi(2) <= tolerance {
             return true;
         }
-        let stuck = decrement < NOISE && decrement > 0.8 * previous;
-        if decrement > tolerance && !stuck {
-            return false;
-        }
-        // A row far in a tail can move a long way, and take its information with it, for a tiny
-        // decrement. Under separation that never ends; otherwise it ends at the Hessian's rounding.
-        self.waited += 1;
-        let short = flatness > 1e-2 || decrement.powi(2) <= 1e-10 * flatness;
-        short || self.drift < if self.waited < 25 { 1e-6 } else { 1e-2 }
+        let stuck = decrement < NOISE && decrement > STUCK * previous;
+        // Where the objective is flat, a row far in a tail can move a long way for a tiny decrement,
+        // and take its information with it. Under separation that never ends.
+        let short = flatness > REGULAR || (decrement / flatness.sqrt()) <= SHORT;
+        let steady = self.drift < STEADY[usize::from(self.iterations > PATIENCE)];
+        (decrement <= tolerance || stuck) && (short || steady)
     }
 
     /// The free parameter, if any, that is at a bound and that the step leaves there.

@@ -4,11 +4,10 @@
 
 use nalgebra::DMatrix;
 
-use super::likelihood::Likelihood;
-use super::model::Constant;
+use super::chain::Chain;
+use super::model::{Constant, Model};
 use crate::data::Vector;
 use crate::data::basis::Basis;
-use crate::data::sample::Sample;
 use crate::error::{Result, error};
 use crate::text::exact;
 
@@ -62,29 +61,23 @@ pub struct Chart {
 }
 
 impl Chart {
-    /// The chart of linear indices on these equations, then these constants.
-    pub fn new(sample: &Sample, equations: &[usize], constants: Vec<Ancillary>) -> Self {
+    /// The chart of a model on a sample.
+    pub fn of(Chain { sample, model, .. }: &Chain) -> Self {
         let index = |&equation: &usize| {
-            (
-                sample.equations[equation].basis.clone(),
-                if equation == 0 { sample.origin() } else { 0.0 },
-            )
+            let origin = if equation == 0 { sample.origin() } else { 0.0 };
+            (sample.equations[equation].basis.clone(), origin)
         };
-        Self { linear: equations.iter().map(index).collect(), constants }
+        Self::new(model.equations().iter().map(index).collect(), *model)
     }
 
-    /// The chart of a likelihood.
-    pub fn of(likelihood: &Likelihood) -> Self {
+    /// The chart of a model with these bases and origins.
+    pub fn new(linear: Vec<(Basis, f64)>, model: &dyn Model) -> Self {
         let ancillary = |constant: &Constant| match constant {
             Constant::Sigma { .. } => Ancillary::Sigma,
             Constant::Rho => Ancillary::Rho,
+            Constant::Lambda => Ancillary::Lambda,
         };
-        let model = likelihood.model;
-        Self::new(
-            likelihood.sample,
-            model.equations(),
-            model.constants().iter().map(ancillary).collect(),
-        )
+        Self { linear, constants: model.constants().iter().map(ancillary).collect() }
     }
 
     /// The number of natural parameters.
@@ -137,6 +130,41 @@ impl Chart {
         let mut natural = left_multiply(&left_multiply(working).transpose());
         natural.fill_upper_triangle_with_lower_triangle();
         natural
+    }
+
+    /// The natural value of each constant, and its derivative by the working one.
+    pub fn constants_at(&self, theta: &[f64]) -> Vec<(f64, f64)> {
+        let working = &theta[theta.len() - self.constants.len()..];
+        self.constants.iter().zip(working).map(|(kind, &value)| kind.natural(value)).collect()
+    }
+
+    /// The working parameters with each linear index's on its standardised terms.
+    pub fn standardised(&self, theta: &[f64]) -> Vec<f64> {
+        self.map(theta, |basis, _, working| basis.to_standardised(working), |_, at| theta[at])
+    }
+
+    /// Derivatives by [`Self::standardised`] parameters, as derivatives by the working ones.
+    pub fn pull_back(&self, mut slopes: &[f64]) -> Vec<f64> {
+        let mut working = Vec::with_capacity(slopes.len());
+        for (basis, _) in &self.linear {
+            working.extend(basis.pull_back(slopes));
+            slopes = &slopes[basis.terms()..];
+        }
+        working.extend(slopes);
+        working
+    }
+
+    /// Derivatives by the natural parameters, as derivatives by the working ones at `theta`.
+    pub fn pull_back_natural(&self, theta: &[f64], mut slopes: &[f64]) -> Vec<f64> {
+        let mut standardised = Vec::with_capacity(slopes.len());
+        for (basis, _) in &self.linear {
+            standardised.extend(basis.standardise_row(slopes));
+            slopes = &slopes[basis.terms()..];
+        }
+        standardised.extend(
+            slopes.iter().zip(self.constants_at(theta)).map(|(slope, (_, own))| slope * own),
+        );
+        self.pull_back(&standardised)
     }
 
     /// A caller's start values as working parameters. NaN takes its value from `default`.

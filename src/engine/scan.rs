@@ -2,14 +2,16 @@
 
 use std::array::from_fn;
 
-use super::runner::{Pass, Runner};
-use crate::data::basis::Verdict;
+use super::pass::Pass;
+use super::runner::Runner;
 use crate::data::block::{Block, Fate};
 use crate::data::rows::Rows;
 use crate::data::sample::{Sample, Tally};
+use crate::data::settle::Verdict;
 use crate::error::{Result, error};
-use crate::math::column::{Column, ROWS, sum_rows};
+use crate::math::column::{At, Column, ROWS, sum_rows};
 use crate::math::gram::gram;
+use crate::math::simd::{Lanes, Simd};
 use crate::text::{self, list};
 
 /// Each rescan gains about ten digits on at least one column; a tenth-degree polynomial needs five.
@@ -139,7 +141,11 @@ fn read(sample: &mut Sample, runner: &Runner, equations: &[usize]) -> Result<Vec
     })?;
 
     let weight: f64 = sums[WEIGHTS..OFFSET].iter().sum();
-    if sample.weights.is_some() && !sample.has_frequencies() && !sample.normalised && weight > 0.0 {
+    if sample.data.weights.is_some()
+        && !sample.has_frequencies()
+        && !sample.normalised
+        && weight > 0.0
+    {
         let scale = sums[Fate::Used as usize] / weight;
         (sample.weight_scale, sample.normalised) = (scale, true);
         let (head, grams) = sums.split_at_mut(counts);
@@ -151,6 +157,8 @@ fn read(sample: &mut Sample, runner: &Runner, equations: &[usize]) -> Result<Vec
         side_rows: part(SIDE_ROWS),
         sides: part(WEIGHTS),
         offset: sums[OFFSET],
+        outcome: from_fn(|k| sums[OUTCOME + k]),
+        dropped: sums[DROPPED],
     };
     sample.complete = sample.tally.rows(Fate::Missing) == 0.0;
 
@@ -164,10 +172,18 @@ fn read(sample: &mut Sample, runner: &Runner, equations: &[usize]) -> Result<Vec
 }
 
 /// Where the parts of a [`Tally`] lie among the sums, after the fates.
-const SIDE_ROWS: usize = 5;
-const WEIGHTS: usize = 8;
-const OFFSET: usize = 11;
-const TALLIES: usize = 12;
+const DROPPED: usize = 5;
+const SIDE_ROWS: usize = 6;
+const WEIGHTS: usize = 9;
+const OFFSET: usize = 12;
+const OUTCOME: usize = 13;
+const TALLIES: usize = 15;
+
+/// The outcome where the first equation reads it, and 0 elsewhere.
+#[inline(always)]
+fn seen<S: Simd>(block: &Block, i: At<S>, scale: f64) -> Lanes<S> {
+    block.frames[0].weight.at(i).gt(0.0).pick(block.roles.y.at(i) * scale, 0.0)
+}
 
 /// Adds a block to the tallies, and says whether all its rows are valid.
 fn count(sample: &Sample, block: &Block, tallies: &mut [f64]) -> bool {
@@ -178,7 +194,7 @@ fn count(sample: &Sample, block: &Block, tallies: &mut [f64]) -> bool {
         let rows = sum_rows!(span, i => (roles.used(i) & roles.side.at(i).eq(side)).pick(1.0, 0.0));
         used += rows;
         tallies[SIDE_ROWS + k] += rows;
-        tallies[WEIGHTS + k] += match sample.weights {
+        tallies[WEIGHTS + k] += match sample.data.weights.as_ref() {
             Some(_) => {
                 sum_rows!(span, i => roles.side.at(i).eq(side).pick(roles.weight.at(i), 0.0))
             }
@@ -186,13 +202,24 @@ fn count(sample: &Sample, block: &Block, tallies: &mut [f64]) -> bool {
         };
     }
     tallies[Fate::Used as usize] += used;
-    if sample.offset.is_some() {
+    if sample.data.offset.is_some() {
         let weight = &block.frames[0].weight;
         tallies[OFFSET] +=
             sum_rows!(span, i => weight.at(i).gt(0.0).pick(weight.at(i) * roles.offset.at(i), 0.0));
     }
+    let weight = &block.frames[0].weight;
+    let unit = sample.equations[0].basis.response_scale();
+    tallies[OUTCOME] += sum_rows!(span, i => weight.at(i) * seen(block, i, unit));
+    tallies[OUTCOME + 1] +=
+        sum_rows!(span, i => weight.at(i) * seen(block, i, unit) * seen(block, i, unit));
     if used == span.rows() as f64 {
         return true;
+    }
+    for (row, &fate) in (block.first_row as u64..).zip(&roles.fate[..span.rows()]) {
+        let mixed = (row + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let hash = (mixed ^ (mixed >> 31)).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 44;
+        let dropped = fate != Fate::Used.code() && fate != Fate::Padding.code();
+        tallies[DROPPED] += f64::from(u32::from(dropped) * hash as u32);
     }
     for fate in [Fate::Missing, Fate::Truncated, Fate::Separated, Fate::Weightless] {
         tallies[fate as usize] += rows_of(fate.code());

@@ -2,6 +2,7 @@
 //!
 //! There is no pool: one would outlive the call, and hang in a child after `fork`.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
@@ -107,5 +108,38 @@ impl OrderedSum {
     /// The total, unless there were no chunks.
     pub fn take(&mut self) -> Option<Vec<f64>> {
         self.total.take()
+    }
+}
+
+/// Lets numbered tasks through one at a time, in order.
+#[derive(Default)]
+pub struct Turns(AtomicUsize);
+
+/// One task's place in line. Dropping it lets the next through, even after a failure.
+pub struct Turn<'a> {
+    serving: &'a AtomicUsize,
+    number: usize,
+}
+
+impl Turns {
+    /// The place of a task. Every earlier task must claim its own.
+    pub fn claim(&self, number: usize) -> Turn<'_> {
+        Turn { serving: &self.0, number }
+    }
+}
+
+impl Turn<'_> {
+    /// Waits until every earlier task is done. That is sooner than a sleeping thread could wake.
+    pub fn wait(&self) {
+        while self.serving.load(Ordering::Acquire) < self.number {
+            thread::yield_now();
+        }
+    }
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        self.wait();
+        self.serving.store(self.number + 1, Ordering::Release);
     }
 }

@@ -117,6 +117,11 @@ pub(super) fn create<T>(
     })
 }
 
+/// Changes a handle, unless it is NULL.
+pub(super) fn set<T>(handle: Option<&mut T>, change: impl FnOnce(&mut T)) -> mills_status {
+    handle.map(change).map_or(MILLS_ERROR_ARGUMENT, |()| MILLS_OK)
+}
+
 /// An argument that must not be NULL.
 pub(super) fn required<T>(pointer: Option<T>, name: &str) -> Result<T> {
     pointer.ok_or_else(|| error!(Argument, "{name} is NULL"))

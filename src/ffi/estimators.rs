@@ -2,7 +2,7 @@
 
 use super::error::{create, mills_error, mills_status};
 use super::fit::mills_fit;
-use super::options::{mills_options, with_options};
+use super::options::{mills_options, with_rows};
 use super::table::mills_table;
 use super::views::{matrix, mills_matrix, mills_vector, optional, vector};
 use crate::data::{Data, Limit};
@@ -31,7 +31,7 @@ unsafe fn run<'a>(
 ) -> mills_status {
     create(fit, error, || {
         // SAFETY: the contract is passed on.
-        unsafe { with_options(options, |options| estimator(&data()?, options)) }.map(mills_fit::new)
+        unsafe { with_rows(options, data()?, estimator) }.map(mills_fit::new)
     })
 }
 
@@ -216,7 +216,9 @@ pub unsafe extern "C" fn mills_heckman_profile(
     // SAFETY: the contract is passed on.
     create(table, error, || unsafe {
         let (data, rho) = (selection(outcome(y, x)?, selected, z)?, optional(rho, "`rho`")?);
-        with_options(options, |options| models::heckman_profile(&data, rho.as_ref(), options))
-            .map(mills_table::new)
+        with_rows(options, data, |data, options| {
+            models::heckman_profile(data, rho.as_ref(), options)
+        })
+        .map(mills_table::new)
     })
 }

@@ -10,6 +10,7 @@ use super::error::{create, mills_error, mills_status, required};
 use super::table::{lazy_text, mills_table};
 use super::views::text;
 use super::{c_string, string_at};
+use crate::error::Result;
 use crate::fit::{Fit, NoteKind, State};
 use crate::report::Table;
 
@@ -55,6 +56,8 @@ pub const MILLS_NOTE_NOT_ITERATED: mills_note = 9;
 pub const MILLS_NOTE_EXACT_FIT: mills_note = 10;
 /// The likelihood is flat along a column, which therefore has an infinite standard error.
 pub const MILLS_NOTE_FLAT: mills_note = 11;
+/// A two-way cluster covariance had negative variances, and was mended.
+pub const MILLS_NOTE_NEGATIVE_VARIANCE: mills_note = 12;
 
 fn code_of(kind: NoteKind) -> mills_note {
     match kind {
@@ -68,6 +71,7 @@ fn code_of(kind: NoteKind) -> mills_note {
         NoteKind::NoExclusion => MILLS_NOTE_NO_EXCLUSION,
         NoteKind::NotIterated => MILLS_NOTE_NOT_ITERATED,
         NoteKind::Flat => MILLS_NOTE_FLAT,
+        NoteKind::NegativeVariance => MILLS_NOTE_NEGATIVE_VARIANCE,
         NoteKind::ExactFit => MILLS_NOTE_EXACT_FIT,
     }
 }
@@ -77,6 +81,7 @@ fn code_of(kind: NoteKind) -> mills_note {
 pub struct mills_fit {
     pub(super) fit: Fit,
     names: OnceLock<Vec<CString>>,
+    targets: OnceLock<Vec<CString>>,
     notes: Vec<CString>,
     summary: OnceLock<CString>,
 }
@@ -84,7 +89,13 @@ pub struct mills_fit {
 impl mills_fit {
     pub(super) fn new(fit: Fit) -> Self {
         let notes = fit.notes().iter().map(|note| c_string(&note.text)).collect();
-        Self { fit, names: OnceLock::new(), notes, summary: OnceLock::new() }
+        Self {
+            fit,
+            names: OnceLock::new(),
+            targets: OnceLock::new(),
+            notes,
+            summary: OnceLock::new(),
+        }
     }
 
     fn names(&self) -> &Vec<CString> {
@@ -92,6 +103,11 @@ impl mills_fit {
             self.fit.parameters().iter().map(|parameter| c_string(&parameter.name)).collect()
         })
     }
+}
+
+/// The fit behind a handle that must not be NULL.
+pub(super) fn inner(fit: Option<&mills_fit>) -> Result<&Fit> {
+    required(fit, "`fit`").map(|fit| &fit.fit)
 }
 
 fn numbers(fit: Option<&mills_fit>, part: fn(&Fit) -> &[f64]) -> *const f64 {
@@ -104,7 +120,7 @@ fn table_of(
     table: Option<&mut *mut mills_table>,
     error: Option<&mut *mut mills_error>,
 ) -> mills_status {
-    create(table, error, || Ok(mills_table::new(part(&required(fit, "`fit`")?.fit))))
+    create(table, error, || Ok(mills_table::new(part(inner(fit)?))))
 }
 
 /// The number of parameters, omitted ones included.
@@ -139,13 +155,14 @@ pub extern "C" fn mills_fit_gradient(fit: Option<&mills_fit>) -> *const f64 {
     numbers(fit, Fit::gradient)
 }
 
-/// The log-likelihood with all its constants, or NaN for a two-step fit.
+/// The log-likelihood with all its constants, or NaN for two steps, and for least squares with
+/// probability weights.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_fit_loglik(fit: Option<&mills_fit>) -> f64 {
     fit.map_or(f64::NAN, |fit| fit.fit.loglik())
 }
 
-/// The number of observations used, selected or not.
+/// The number of observations used, selected or not: rows, or the sum of their frequency weights.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_fit_nobs(fit: Option<&mills_fit>) -> f64 {
     fit.map_or(f64::NAN, |fit| fit.fit.nobs())
@@ -186,6 +203,21 @@ pub unsafe extern "C" fn mills_fit_statistic(fit: Option<&mills_fit>, name: *con
     fit.and_then(|fit| fit.fit.statistic(name?)).unwrap_or(f64::NAN)
 }
 
+/// The number of things that the fit can predict.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_fit_target_count(fit: Option<&mills_fit>) -> size_t {
+    fit.map_or(0, |fit| fit.fit.targets().len())
+}
+
+/// The name of one of them, or NULL past the last. The first is the default.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_fit_target_name(fit: Option<&mills_fit>, target: size_t) -> *const c_char {
+    string_at(
+        fit.map(|fit| fit.targets.get_or_init(|| fit.fit.targets().map(c_string).collect())),
+        target,
+    )
+}
+
 /// The number of notes: warnings to read before publishing.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_fit_note_count(fit: Option<&mills_fit>) -> size_t {
@@ -222,6 +254,17 @@ pub extern "C" fn mills_fit_coefficients(
     table_of(fit, Fit::coefficients, table, error)
 }
 
+/// The exponential of each coefficient, in the columns of `mills_fit_coefficients`: odds ratios
+/// after a logit. The interval is the coefficient's, exponentiated, and the test is of a ratio of 1.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_fit_ratios(
+    fit: Option<&mills_fit>,
+    table: Option<&mut *mut mills_table>,
+    error: Option<&mut *mut mills_error>,
+) -> mills_status {
+    table_of(fit, Fit::ratios, table, error)
+}
+
 /// A table of the counts and the measures of fit, with one column, `value`.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_fit_statistics(
@@ -233,7 +276,8 @@ pub extern "C" fn mills_fit_statistics(
 }
 
 /// A table of the fit's tests, with columns `statistic`, `df`, `df2` and `p`. A test is F if `df2`
-/// is finite, and chi-squared if it is infinite. The row `selection` tests rho = 0 or lambda = 0.
+/// is finite, and chi-squared if it is infinite. The row `slopes` tests all the slopes of the
+/// outcome's equation, and `selection` tests rho = 0 or lambda = 0.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_fit_tests(
     fit: Option<&mills_fit>,

@@ -5,11 +5,16 @@
 #![allow(unsafe_code, non_camel_case_types)]
 #![allow(clippy::missing_safety_doc, reason = "the contract is stated once, in the header")]
 
+pub mod bytes;
+pub mod data;
 pub mod error;
 pub mod estimators;
 pub mod fit;
+pub mod hypotheses;
+pub mod margins;
 pub mod normal;
 pub mod options;
+pub mod predictions;
 pub mod table;
 pub mod views;
 

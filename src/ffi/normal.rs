@@ -4,7 +4,7 @@ use libc::size_t;
 
 use super::error::{guard, mills_error, mills_status};
 use super::options::{mills_options, with_options};
-use super::views::{input, mills_vector, output, vector};
+use super::views::{input, mills_vector, output, overlap, vector};
 use crate::error::error;
 use crate::normal::{Function, Limited, incidental_mean, map_moment};
 
@@ -19,13 +19,17 @@ unsafe fn map(
 ) -> mills_status {
     // SAFETY: the contract is passed on, and `x` is borrowed only if it lies apart from `out`.
     guard(error, || unsafe {
-        with_options(options, |options| match x.addr().abs_diff(out.addr()) / size_of::<f64>() {
-            _ if x == out => function.map_in_place(output(out, n, "`out`")?, options),
-            gap if gap < n && !x.is_null() && !out.is_null() => Err(error!(
+        if x != out && overlap(x, out, n) {
+            return Err(error!(
                 Argument,
                 "`out` overlaps `x`; it must be the same array or a separate one"
-            )),
-            _ => function.map(input(x, n, "`x`")?, output(out, n, "`out`")?, options),
+            ));
+        }
+        let x = (x != out).then(|| input(x, n, "`x`")).transpose()?;
+        let out = output(out, n, "`out`")?;
+        with_options(options, |options| match x {
+            Some(x) => function.map(x, out, options),
+            None => function.map_in_place(out, options),
         })
     })
 }

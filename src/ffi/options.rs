@@ -4,10 +4,37 @@ use std::ffi::c_void;
 
 use libc::size_t;
 
-use super::error::{MILLS_ERROR_ARGUMENT, MILLS_OK, mills_status};
-use super::views::{mills_vector, optional};
-use crate::error::Result;
-use crate::options::{Options, Progress, Stage};
+use super::error::{MILLS_ERROR_ARGUMENT, mills_status, set};
+use super::views::{mills_vector, optional, vector};
+use crate::data::{Data, WeightKind, Weights};
+use crate::error::{Result, error};
+use crate::options::{Covariance, Options, Progress, Stage};
+
+/// What a weight means: one of `MILLS_WEIGHTS_*`.
+pub type mills_weights = i32;
+
+/// The row stands for this many identical rows. It must be a whole number.
+pub const MILLS_WEIGHTS_FREQUENCY: mills_weights = 0;
+/// The row is a mean over a group of this size. Only ratios of weights matter.
+pub const MILLS_WEIGHTS_ANALYTIC: mills_weights = 1;
+/// The inverse of the probability that the row was sampled. The covariance must be a sandwich.
+pub const MILLS_WEIGHTS_PROBABILITY: mills_weights = 2;
+
+/// How standard errors are estimated: one of `MILLS_VCOV_*`.
+pub type mills_vcov = i32;
+
+/// The observed information; for least squares and two steps, their own formulas.
+pub const MILLS_VCOV_OIM: mills_vcov = 0;
+/// The outer product of the scores, for maximum likelihood.
+pub const MILLS_VCOV_OPG: mills_vcov = 1;
+/// The sandwich.
+pub const MILLS_VCOV_ROBUST: mills_vcov = 2;
+/// The sandwich over clusters, one-way or two-way.
+pub const MILLS_VCOV_CLUSTER: mills_vcov = 3;
+/// Newey and West's sandwich, over the rows in their order.
+pub const MILLS_VCOV_HAC: mills_vcov = 4;
+/// The expected information, for logit and probit.
+pub const MILLS_VCOV_EIM: mills_vcov = 5;
 
 /// What a long call is doing: one of `MILLS_STAGE_*`.
 pub type mills_stage = i32;
@@ -44,6 +71,15 @@ pub struct mills_options {
     tolerance: Option<f64>,
     max_iterations: Option<usize>,
     start: Option<mills_vector>,
+    no_intercept: bool,
+    weights: Option<(mills_vector, WeightKind)>,
+    offset: Option<mills_vector>,
+    clusters: [Option<mills_vector>; 2],
+    covariance: Option<Covariance>,
+    lags: Option<usize>,
+    large_sample: bool,
+    level: Option<f64>,
+    range: Option<[f64; 2]>,
     progress: Option<(mills_progress_callback, *mut c_void)>,
 }
 
@@ -57,13 +93,6 @@ pub extern "C" fn mills_options_new() -> Box<mills_options> {
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_options_free(options: Option<Box<mills_options>>) {
     drop(options);
-}
-
-fn set(
-    options: Option<&mut mills_options>,
-    change: impl FnOnce(&mut mills_options),
-) -> mills_status {
-    options.map(change).map_or(MILLS_ERROR_ARGUMENT, |()| MILLS_OK)
 }
 
 /// The most threads that a call uses. The default, 0, is one for each core. A small problem starts
@@ -118,12 +147,153 @@ pub extern "C" fn mills_options_set_progress(
     set(options, |options| options.progress = Some((callback, user)))
 }
 
+/// Whether the outcome's equation has a constant: 0 for no. A selection equation always has one.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_options_set_intercept(
+    options: Option<&mut mills_options>,
+    intercept: i32,
+) -> mills_status {
+    set(options, |options| options.no_intercept = intercept == 0)
+}
+
+/// One weight for each row, of a kind. A row with a weight of 0 or NaN is dropped. NULL unsets them.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_options_set_weights(
+    options: Option<&mut mills_options>,
+    weights: Option<&mills_vector>,
+    kind: mills_weights,
+) -> mills_status {
+    let kind = match kind {
+        MILLS_WEIGHTS_FREQUENCY => WeightKind::Frequency,
+        MILLS_WEIGHTS_ANALYTIC => WeightKind::Analytic,
+        MILLS_WEIGHTS_PROBABILITY => WeightKind::Probability,
+        _ => return MILLS_ERROR_ARGUMENT,
+    };
+    set(options, |options| options.weights = weights.map(|weights| (*weights, kind)))
+}
+
+/// Numbers that are added to the outcome's index with a coefficient of 1. NULL unsets them.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_options_set_offset(
+    options: Option<&mut mills_options>,
+    offset: Option<&mills_vector>,
+) -> mills_status {
+    set(options, |options| options.offset = offset.copied())
+}
+
+/// The kind of covariance. If it is not set, clusters imply `MILLS_VCOV_CLUSTER`, lags
+/// `MILLS_VCOV_HAC`, and probability weights `MILLS_VCOV_ROBUST`.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_options_set_vcov(
+    options: Option<&mut mills_options>,
+    vcov: mills_vcov,
+) -> mills_status {
+    let kind = match vcov {
+        MILLS_VCOV_OIM => Covariance::Observed,
+        MILLS_VCOV_OPG => Covariance::OuterProduct,
+        MILLS_VCOV_ROBUST => Covariance::Robust,
+        MILLS_VCOV_CLUSTER => Covariance::Cluster,
+        MILLS_VCOV_HAC => Covariance::NeweyWest,
+        MILLS_VCOV_EIM => Covariance::Expected,
+        _ => return MILLS_ERROR_ARGUMENT,
+    };
+    set(options, |options| options.covariance = Some(kind))
+}
+
+/// A cluster label for each row: any numbers, in any order. A row whose label is NaN is dropped.
+/// NULL unsets them.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_options_set_clusters(
+    options: Option<&mut mills_options>,
+    clusters: Option<&mills_vector>,
+) -> mills_status {
+    set(options, |options| options.clusters[0] = clusters.copied())
+}
+
+/// A second set of labels, for two-way clustering. NULL unsets them.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_options_set_clusters2(
+    options: Option<&mut mills_options>,
+    clusters: Option<&mills_vector>,
+) -> mills_status {
+    set(options, |options| options.clusters[1] = clusters.copied())
+}
+
+/// The lags of `MILLS_VCOV_HAC`. The default is 4 * (n / 100)^(2/9), rounded down.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_options_set_lags(
+    options: Option<&mut mills_options>,
+    lags: size_t,
+) -> mills_status {
+    set(options, |options| options.lags = Some(lags))
+}
+
+/// Whether small-sample factors apply, as they do by default: 0 for no. Without them least squares
+/// divides by n, and tests by z and chi-squared.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_options_set_small_sample(
+    options: Option<&mut mills_options>,
+    small_sample: i32,
+) -> mills_status {
+    set(options, |options| options.large_sample = small_sample == 0)
+}
+
+/// The confidence level, between 0 and 1. The default is 0.95, or after a fit that of the fit.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_options_set_level(
+    options: Option<&mut mills_options>,
+    level: f64,
+) -> mills_status {
+    set(options, |options| options.level = Some(level))
+}
+
+/// The ends of the range for the target "probability_in_range". Either may be infinite.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_options_set_range(
+    options: Option<&mut mills_options>,
+    lower: f64,
+    upper: f64,
+) -> mills_status {
+    set(options, |options| options.range = Some([lower, upper]))
+}
+
+/// Adds the options that are views of the rows to an estimator's data, then does as [`with_options`].
+pub(super) unsafe fn with_rows<'a, T>(
+    options: Option<&mills_options>,
+    mut data: Data<'a>,
+    body: impl FnOnce(&Data, &Options) -> Result<T>,
+) -> Result<T> {
+    let mut options = options.cloned().unwrap_or_default();
+    // SAFETY: by the contract the arrays that options borrow are valid during the call.
+    unsafe {
+        if let Some((values, kind)) = options.weights.take() {
+            data.weights = Some(Weights { values: vector(Some(&values), "`weights`")?, kind });
+        }
+        data.offset = optional(options.offset.take().as_ref(), "`offset`")?;
+        let [first, second] = std::mem::take(&mut options.clusters);
+        data.clusters =
+            [optional(first.as_ref(), "`clusters`")?, optional(second.as_ref(), "`clusters2`")?];
+        with_options(Some(&options), |options| body(&data, options))
+    }
+}
+
 /// Runs `body` with the Rust form of the options, or with the defaults.
 pub(super) unsafe fn with_options<T>(
     options: Option<&mills_options>,
     body: impl FnOnce(&Options) -> Result<T>,
 ) -> Result<T> {
     let Some(options) = options else { return body(&Options::default()) };
+    let rows = [
+        ("weights", options.weights.is_some()),
+        ("offset", options.offset.is_some()),
+        ("clusters", options.clusters.iter().any(Option::is_some)),
+    ];
+    if let Some((name, _)) = rows.iter().find(|(_, set)| *set) {
+        return Err(error!(
+            Option,
+            "the option `{name}` is for estimators; after a fit, rows go in a mills_data"
+        ));
+    }
     let progress = options.progress.and_then(|(callback, user)| Some((callback?, user))).map(
         |(callback, user)| {
             move |&Progress { stage, passes, fraction, loglik }: &Progress| {
@@ -145,6 +315,12 @@ pub(super) unsafe fn with_options<T>(
         max_iterations: options.max_iterations,
         start: view(&options.start, "`start`")?,
         progress: progress.as_ref().map(|progress| progress as _),
+        no_intercept: options.no_intercept,
+        covariance: options.covariance,
+        lags: options.lags,
+        large_sample: options.large_sample,
+        level: options.level,
+        range: options.range,
         ..Options::default()
     })
 }

@@ -85,6 +85,11 @@ pub(super) unsafe fn output<'a>(data: *mut f64, len: usize, name: &str) -> Resul
     Ok(unsafe { slice::from_raw_parts_mut(data, len) })
 }
 
+/// Whether two buffers of `len` numbers share any.
+pub(super) fn overlap(one: *const f64, other: *const f64, len: usize) -> bool {
+    !one.is_null() && !other.is_null() && one.addr().abs_diff(other.addr()) / size_of::<f64>() < len
+}
+
 /// A vector that may be absent.
 pub(super) unsafe fn optional<'a>(
     view: Option<&mills_vector>,
@@ -111,7 +116,8 @@ pub(super) unsafe fn matrix<'a>(view: Option<&mills_matrix>, name: &str) -> Resu
         // SAFETY: the contract is passed on.
         let values = unsafe { span(data, &[(rows, row_stride), (cols, col_stride)]) }?;
         let matrix = Matrix::strided(values, [rows, cols], [row_stride, col_stride])?;
-        check_width(cols)?;
+        // A combination of parameters has a few more columns than their model.
+        check_width(cols.saturating_sub(8)).or_else(|_| check_width(cols))?;
         if names.is_null() {
             return Ok(matrix);
         }
@@ -122,6 +128,30 @@ pub(super) unsafe fn matrix<'a>(view: Option<&mills_matrix>, name: &str) -> Resu
         matrix.named((0..cols).map(name).collect::<Result<_>>()?)
     };
     convert().map_err(|error| error.within(name))
+}
+
+/// `len` things that are not doubles, up to a limit that is far above real use.
+pub(super) unsafe fn items<'a, T>(data: *const T, len: usize, name: &str) -> Result<&'a [T]> {
+    if len == 0 {
+        return Ok(&[]);
+    }
+    if data.is_null() || !data.is_aligned() {
+        return Err(error!(Argument, "{name} is NULL or misaligned"));
+    }
+    if len > (1 << 31) / size_of::<T>() {
+        return Err(error!(TooLarge, "{name} has a length of {len}, which is beyond any limit"));
+    }
+    // SAFETY: by the contract the array has `len` elements, unchanged during the call.
+    Ok(unsafe { slice::from_raw_parts(data, len) })
+}
+
+/// A C string that may be NULL.
+pub(super) unsafe fn optional_text<'a>(
+    pointer: *const c_char,
+    name: &str,
+) -> Result<Option<&'a str>> {
+    // SAFETY: the contract is passed on.
+    (!pointer.is_null()).then(|| unsafe { text(pointer, &name) }).transpose()
 }
 
 /// A C string that must be UTF-8.

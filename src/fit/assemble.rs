@@ -2,24 +2,23 @@
 
 use nalgebra::DMatrix;
 
-use super::{Family, Fit, NoteKind, Parameter, State};
+use super::{Family, Fit, NoteKind, Origin, PREFIXES, Parameter, Role, State, Working};
+use crate::covariance::{self, Solution, without_negative_part};
 use crate::data::block::Fate;
 use crate::data::sample::{Equation, Sample};
 use crate::engine::likelihood::Likelihood;
-use crate::engine::maximise::Maximum;
+use crate::engine::maximise::{Maximum, null_loglik};
 use crate::engine::parameters::Chart;
+use crate::error::{Result, error};
 use crate::text::{list, rows};
 
-/// Working parameters, their covariance, and the map to natural ones.
-#[derive(Clone, Debug)]
-pub struct Estimate {
-    /// The map.
-    pub chart: Chart,
-    /// The parameters.
-    pub theta: Vec<f64>,
-    /// Their covariance.
-    pub covariance: DMatrix<f64>,
-}
+/// The statistics that count the rows left out, and why each was.
+pub const LEFT_OUT: [(Fate, &str, &str); 4] = [
+    (Fate::Missing, "missing", "with missing values"),
+    (Fate::Truncated, "truncated", "at or beyond a limit"),
+    (Fate::Separated, "separated", "predicted perfectly"),
+    (Fate::Weightless, "zero_weight", "with zero weight"),
+];
 
 impl Equation<'_> {
     fn state(&self, term: usize) -> State {
@@ -32,112 +31,186 @@ impl Equation<'_> {
     }
 }
 
-impl Fit {
-    /// A fit whose linear indices are the sample's equations.
-    pub(crate) fn new(family: &'static Family, sample: &Sample, estimate: &Estimate) -> Self {
-        let mut parameters = Vec::with_capacity(estimate.chart.len());
-        for (index, equation) in sample.equations.iter().enumerate() {
-            parameters.extend((0..equation.basis.terms()).map(|term| Parameter {
-                name: if index == 0 {
-                    equation.name(term)
-                } else {
-                    format!("select:{}", equation.name(term))
-                },
-                state: equation.state(term),
-                index: Some(index),
-                ancillary: None,
-            }));
-        }
-        parameters.extend(estimate.chart.constants.iter().map(|&ancillary| Parameter {
-            name: ancillary.name().into(),
-            state: State::Estimated,
-            index: None,
-            ancillary: Some(ancillary),
+fn parameters(sample: &Sample, chart: &Chart) -> Vec<Parameter> {
+    let mut parameters = Vec::with_capacity(chart.len());
+    for (number, equation) in sample.equations.iter().enumerate() {
+        parameters.extend((0..equation.basis.terms()).map(|term| {
+            let mut name = equation.name(term);
+            name.insert_str(0, PREFIXES[number]);
+            Parameter { name, state: equation.state(term), role: Role::Coefficient(number) }
         }));
+    }
+    parameters.extend(chart.constants.iter().map(|&ancillary| Parameter {
+        name: ancillary.name().into(),
+        state: State::Estimated,
+        role: Role::Ancillary(ancillary),
+    }));
+    parameters
+}
 
-        let mut vcov = estimate.chart.covariance(&estimate.theta, &estimate.covariance);
-        for (k, _) in parameters
-            .iter()
-            .enumerate()
-            .filter(|(_, parameter)| parameter.state != State::Estimated)
-        {
-            vcov.fill_row(k, f64::NAN);
-            vcov.fill_column(k, f64::NAN);
-        }
+impl Fit {
+    /// The fit at a solution, with the covariance that was asked for.
+    pub(crate) fn new(
+        family: &'static Family,
+        likelihood: &Likelihood,
+        solution: Solution,
+    ) -> Result<Self> {
+        let (sample, chart) = (likelihood.sample, Chart::of(likelihood));
+        let variance = covariance::estimate(likelihood, &solution, family.expected)?;
+        let mut fit = Self {
+            family,
+            parameters: parameters(sample, &chart),
+            coef: chart.natural(&solution.theta),
+            se: Vec::new(),
+            vcov: Vec::new(),
+            gradient: vec![f64::NAN; chart.len()],
+            working: Working { chart, theta: solution.theta, covariance: variance.matrix },
+            origin: Origin::of(sample),
+            errors: variance.label.map_or(family.errors.into(), Into::into),
+            robust: variance.robust,
+            df: variance.df,
+            level: likelihood.runner.options.level.unwrap_or(0.95),
+            converged: true,
+            statistics: Vec::with_capacity(24),
+            tests: Vec::new(),
+            notes: Vec::new(),
+            other_maxima: Vec::new(),
+        };
         let observations = sample.observations();
-        let mut statistics = vec![("nobs", observations.iter().sum())];
-        statistics.extend(
+        fit.record([("nobs", observations.iter().sum())]);
+        fit.record(
             family
                 .sides
                 .iter()
                 .zip(observations)
                 .filter_map(|(name, count)| Some(((*name)?, count))),
         );
-        statistics.extend([
-            ("missing", sample.tally.rows(Fate::Missing)),
-            ("truncated", sample.tally.rows(Fate::Truncated)),
-            ("separated", sample.tally.rows(Fate::Separated)),
-            ("zero_weight", sample.tally.rows(Fate::Weightless)),
-            ("rank", estimate.theta.len() as f64),
-        ]);
-        let mut fit = Self {
-            family,
-            coef: estimate.chart.natural(&estimate.theta),
-            se: (0..parameters.len()).map(|k| vcov[(k, k)].sqrt()).collect(),
-            vcov: vcov.data.into(),
-            gradient: vec![f64::NAN; parameters.len()],
-            parameters,
-            df: f64::INFINITY,
-            level: 0.95,
-            converged: true,
-            statistics,
-            tests: Vec::new(),
-            notes: Vec::new(),
-            other_maxima: Vec::new(),
-        };
+        fit.record(LEFT_OUT.map(|(fate, name, _)| (name, sample.tally.rows(fate))));
+        fit.record([("rank", fit.working.theta.len() as f64)]);
+        fit.record(variance.statistics);
         fit.note_sample(sample);
-        fit
+
+        fit.derive_errors();
+        if sample.data.clusters[1].is_some() {
+            fit.mend_negative_variances(&solution.covariance);
+        }
+        fit.mark_flat(&solution.flat);
+        fit.check_range().map(|()| fit)
     }
 
-    /// The fit at the end of a climb.
+    /// The fit at the end of a climb. `null` asks for the likelihood of the constant alone.
     pub(crate) fn of_maximum(
         family: &'static Family,
         likelihood: &Likelihood,
         maximum: &Maximum,
-    ) -> Self {
-        let Maximum { theta, sums, .. } = maximum;
+        null: bool,
+    ) -> Result<Self> {
+        let Maximum { theta, sums, flat, .. } = maximum;
         let covariance = maximum.covariance();
-        let estimate = Estimate { chart: Chart::of(likelihood), theta: theta.clone(), covariance };
-        let mut fit = Self::new(family, likelihood.sample, &estimate);
-        fit.gradient = estimate.chart.gradient(theta, &sums.gradient);
-        fit.statistics.extend([("loglik", sums.loglik), ("iterations", maximum.iterations as f64)]);
-        fit.mark_flat(likelihood.sample, 0, maximum);
+        let solution = Solution {
+            theta: theta.clone(),
+            covariance,
+            bread: None,
+            flat: flat.clone(),
+            least_squares: false,
+        };
+        let mut fit = Self::new(family, likelihood, solution)?;
+        fit.converged = maximum.converged;
         if !maximum.converged {
-            fit.converged = false;
             fit.note(
                 NoteKind::NotIterated,
                 "These are start values, not estimates: no iterations were asked for.",
             );
         }
-        fit
+
+        let scale = likelihood.sample.reported_scale();
+        let null = if null && maximum.converged { null_loglik(likelihood)? } else { None };
+        fit.gradient = fit.working.chart.gradient(theta, &sums.gradient);
+        fit.gradient.iter_mut().for_each(|slope| *slope *= scale);
+        fit.record_loglik(scale * sums.loglik, null.map(|null| scale * null));
+        fit.record(null.map(|null| ("pseudo_r2", 1.0 - sums.loglik / null)));
+        fit.record([("iterations", maximum.iterations as f64)]);
+        fit.test_slopes(null.map(|null| 2.0 * (sums.loglik - null)));
+        Ok(fit)
     }
 
-    /// Gives an infinite error to each column of an equation that its own climb had to hold.
-    pub(crate) fn mark_flat(&mut self, sample: &Sample, equation: usize, climb: &Maximum) {
-        let first: usize =
-            sample.equations[..equation].iter().map(|earlier| earlier.basis.terms()).sum();
-        let (len, kept) = (self.coef.len(), sample.equations[equation].basis.kept());
-        for k in climb.flat.iter().map(|&column| first + kept[column]) {
-            (0..len).for_each(|j| {
-                (self.vcov[k * len + j], self.vcov[j * len + k]) = (f64::NAN, f64::NAN)
-            });
-            (self.se[k], self.vcov[k * len + k]) = (f64::INFINITY, f64::INFINITY);
+    /// Fills the covariance and the errors of the natural parameters from the working ones.
+    fn derive_errors(&mut self) {
+        let Working { chart, theta, covariance } = &self.working;
+        self.vcov = chart.covariance(theta, covariance).data.into();
+        self.se =
+            self.vcov.iter().step_by(chart.len() + 1).map(|variance| variance.sqrt()).collect();
+        for k in 0..self.se.len() {
+            if self.parameters[k].state != State::Estimated {
+                self.set_unknown(k, f64::NAN);
+            }
+        }
+    }
+
+    /// Gives a parameter an error of NaN or infinity, and no covariances.
+    fn set_unknown(&mut self, k: usize, error: f64) {
+        let len = self.coef.len();
+        for j in 0..len {
+            (self.vcov[k * len + j], self.vcov[j * len + k]) = (f64::NAN, f64::NAN);
+        }
+        (self.se[k], self.vcov[k * len + k]) = (error, error);
+    }
+
+    fn mend_negative_variances(&mut self, reference: &DMatrix<f64>) {
+        let negative =
+            self.vcov.iter().step_by(self.coef.len() + 1).any(|variance| *variance < 0.0);
+        if let Some(mended) =
+            negative.then(|| without_negative_part(&self.working.covariance, reference)).flatten()
+        {
+            self.working.covariance = mended;
+            self.derive_errors();
+            let text = "The two-way covariance had negative variances, so its negative eigenvalues \
+                        were set to 0; there may be too few clusters.";
+            self.note(NoteKind::NegativeVariance, text);
+        }
+    }
+
+    /// Gives an infinite error to each working parameter that a climb had to hold.
+    fn mark_flat(&mut self, flat: &[usize]) {
+        for &column in flat {
+            let estimated =
+                (0..self.coef.len()).filter(|&k| self.parameters[k].state == State::Estimated);
+            let Some(k) = estimated.clone().nth(column) else { continue };
+            self.set_unknown(k, f64::INFINITY);
             let text = format!(
-                "The likelihood is flat along {}: with the columns before it, it matters only on rows that are \
-                 predicted almost perfectly. Its estimate means nothing, and the others are given with it held fixed.",
+                "The likelihood is flat along {}: with the columns before it, it matters only on \
+                 rows that are predicted almost perfectly. Its estimate means nothing, and the \
+                 others are given with it held fixed.",
                 list(&[&self.parameters[k].name])
             );
             self.note(NoteKind::Flat, text);
+        }
+    }
+
+    /// Refuses a variance that overflowed or underflowed on its way to the caller's units.
+    fn check_range(&self) -> Result<()> {
+        let (len, working) = (self.coef.len(), &self.working.covariance);
+        let estimated = (0..len).filter(|&k| self.parameters[k].state == State::Estimated);
+        let lost = |&(column, k): &(usize, usize)| {
+            working[(column, column)].is_normal() && !self.vcov[k * len + k].is_normal()
+        };
+        match estimated.enumerate().find(lost) {
+            Some((_, k)) if matches!(self.parameters[k].role, Role::Coefficient(_)) => {
+                let name = list(&[&self.parameters[k].name]);
+                Err(error!(
+                    Data,
+                    "the variance of {name} is beyond the range of a double; rescale it or `y`"
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Warns if least squares left no residual.
+    pub(crate) fn note_exact(&mut self, is_exact: bool) {
+        if is_exact {
+            let text = "The regressors fit the outcome exactly, so the standard errors and tests mean nothing.";
+            self.note(NoteKind::ExactFit, text);
         }
     }
 

@@ -1,29 +1,23 @@
 //! A fitted model. It owns its numbers and never changes, so threads may share it.
 
 mod assemble;
+pub(crate) mod family;
+mod measures;
 mod note;
+mod origin;
 
-pub(crate) use assemble::Estimate;
+use std::borrow::Cow;
+
+use nalgebra::DMatrix;
+
+pub(crate) use assemble::LEFT_OUT;
+pub(crate) use family::{Family, OBSERVED};
 pub use note::{Note, NoteKind};
+pub(crate) use origin::{Fingerprint, Origin};
 
-use crate::engine::parameters::Ancillary;
+use crate::engine::parameters::{Ancillary, Chart};
+use crate::math::ldl::Ldl;
 use crate::math::tails;
-
-/// What distinguishes one estimator's fits.
-#[derive(Debug)]
-pub(crate) struct Family {
-    /// The name in messages: "tobit".
-    pub name: &'static str,
-    /// The first line of a summary.
-    pub title: &'static str,
-    /// How a summary describes the default standard errors.
-    pub errors: &'static str,
-    /// The statistics that count the observations on sides −1, 0 and +1.
-    pub sides: [Option<&'static str>; 3],
-}
-
-/// The default standard errors of a likelihood.
-pub(crate) const OBSERVED: &str = "observed information";
 
 /// Whether a parameter was estimated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,18 +39,27 @@ pub struct Parameter {
     pub name: String,
     /// Whether it was estimated.
     pub state: State,
-    /// Its linear index, counting from 0, if it is a coefficient.
-    pub(crate) index: Option<usize>,
-    pub(crate) ancillary: Option<Ancillary>,
+    pub(crate) role: Role,
 }
+
+/// The part that a parameter plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// A coefficient of this equation.
+    Coefficient(usize),
+    Ancillary(Ancillary),
+}
+
+/// What comes before the name of a coefficient of each equation.
+pub(crate) const PREFIXES: [&str; 2] = ["", "select:"];
 
 /// A hypothesis test.
 #[derive(Clone, Debug)]
 pub struct Test {
     /// Its name in tables.
-    pub name: &'static str,
+    pub name: Cow<'static, str>,
     /// Its name in a summary.
-    pub title: &'static str,
+    pub title: Cow<'static, str>,
     /// A χ² statistic, or F if `df2` is finite.
     pub statistic: f64,
     /// Its degrees of freedom.
@@ -66,13 +69,16 @@ pub struct Test {
 }
 
 impl Test {
-    pub(crate) fn chi_squared(
+    /// A test from a χ² statistic. It becomes F if `df2` is not infinite.
+    pub(crate) fn new(
         name: &'static str,
         title: &'static str,
-        statistic: f64,
+        chi_squared: f64,
         df: usize,
+        df2: f64,
     ) -> Self {
-        Self { name, title, statistic, df: df as f64, df2: f64::INFINITY }
+        let statistic = if df2.is_infinite() { chi_squared } else { chi_squared / df as f64 };
+        Self { name: name.into(), title: title.into(), statistic, df: df as f64, df2 }
     }
 
     /// The p-value.
@@ -85,6 +91,28 @@ impl Test {
     }
 }
 
+/// Wald's statistic g'V⁻¹g, or NaN if V is singular, as it is with too few clusters.
+pub(crate) fn wald_statistic(gaps: &[f64], covariance: &DMatrix<f64>) -> f64 {
+    let mut factor = Ldl::with_capacity(gaps.len());
+    for (k, column) in covariance.as_slice().chunks(gaps.len().max(1)).enumerate() {
+        if factor.push(column) <= 1e-11 * column[k] {
+            return f64::NAN;
+        }
+    }
+    let mut solved = gaps.to_vec();
+    factor.forward(&mut solved);
+    solved.iter().zip(factor.pivots()).map(|(value, pivot)| value * (value / pivot)).sum()
+}
+
+/// Working parameters, their covariance, and the map to natural ones. Everything after a fit is
+/// computed here, where nearly collinear columns cost no digits.
+#[derive(Clone, Debug)]
+pub(crate) struct Working {
+    pub chart: Chart,
+    pub theta: Vec<f64>,
+    pub covariance: DMatrix<f64>,
+}
+
 /// See the module.
 #[derive(Clone, Debug)]
 pub struct Fit {
@@ -94,11 +122,17 @@ pub struct Fit {
     pub(crate) se: Vec<f64>,
     pub(crate) vcov: Vec<f64>,
     pub(crate) gradient: Vec<f64>,
+    pub(crate) working: Working,
+    pub(crate) origin: Origin,
+    /// How a summary describes the standard errors.
+    pub(crate) errors: Cow<'static, str>,
+    /// Whether they are a sandwich.
+    pub(crate) robust: bool,
     /// The degrees of freedom of the t statistics, or infinity for z.
     pub(crate) df: f64,
     pub(crate) level: f64,
     pub(crate) converged: bool,
-    pub(crate) statistics: Vec<(&'static str, f64)>,
+    pub(crate) statistics: Vec<(Cow<'static, str>, f64)>,
     pub(crate) tests: Vec<Test>,
     pub(crate) notes: Vec<Note>,
     /// The log-likelihood and the parameters at each lower maximum.
@@ -156,9 +190,18 @@ impl Fit {
         self.tests.iter().find(|test| test.name == name)
     }
 
+    /// The names of what it can predict. The first is the default.
+    pub fn targets(&self) -> impl ExactSizeIterator<Item = &'static str> + use<> {
+        self.family.targets.iter().map(|target| target.name)
+    }
+
     /// What the user should know before publishing.
     pub fn notes(&self) -> &[Note] {
         &self.notes
+    }
+
+    pub(crate) fn record(&mut self, statistics: impl IntoIterator<Item = (&'static str, f64)>) {
+        self.statistics.extend(statistics.into_iter().map(|(name, value)| (name.into(), value)));
     }
 
     pub(crate) fn note(&mut self, kind: NoteKind, text: impl Into<String>) {

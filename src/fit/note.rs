@@ -25,6 +25,8 @@ pub enum NoteKind {
     ExactFit,
     /// The likelihood is flat along a column, which therefore has an infinite error.
     Flat,
+    /// A two-way cluster covariance had negative variances, and was mended.
+    NegativeVariance,
 }
 
 /// A warning: a code for programs and a sentence for people.

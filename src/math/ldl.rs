@@ -14,6 +14,19 @@ pub fn inverse(lower: DMatrix<f64>) -> DMatrix<f64> {
         .map_or_else(|| DMatrix::from_element(size, size, f64::NAN), |factor| factor.inverse())
 }
 
+/// As [`inverse`], from a row-major square, with zeros in the rows and columns that are `left_out`.
+pub fn inverse_without(lower: &[f64], size: usize, left_out: &[usize]) -> DMatrix<f64> {
+    let mut matrix = DMatrix::from_row_slice(size, size, lower);
+    for &k in left_out {
+        matrix.fill_row(k, 0.0);
+        matrix.fill_column(k, 0.0);
+        matrix[(k, k)] = 1.0;
+    }
+    let mut inverse = inverse(matrix);
+    left_out.iter().for_each(|&k| inverse[(k, k)] = 0.0);
+    inverse
+}
+
 /// The factors of the leading rows of a symmetric matrix.
 #[derive(Clone, Default)]
 pub struct Ldl {

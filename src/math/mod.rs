@@ -4,6 +4,8 @@ mod coefficients;
 pub mod column;
 pub mod elementary;
 pub mod gram;
+pub mod interval;
+pub mod jet;
 pub mod ldl;
 pub mod normal;
 pub mod simd;

@@ -7,7 +7,7 @@ use super::coefficients::{
     EXCESS_BOTTOM, EXCESS_TOP, QUANTILE_CENTRE_BOTTOM, QUANTILE_CENTRE_TOP, QUANTILE_TAIL_BOTTOM,
     QUANTILE_TAIL_TOP,
 };
-use super::elementary::{exp_negative, exp_of_sum, ln, ln_of_sum};
+use super::elementary::{exp_of_sum, ln, ln_of_sum};
 use super::simd::{Lanes, Simd};
 
 /// ln √(2π).
@@ -99,62 +99,4 @@ pub fn quantile<S: Simd>(p: Lanes<S>) -> Lanes<S> {
     let size = u.polynomial(&QUANTILE_TAIL_TOP) / u.polynomial(&QUANTILE_TAIL_BOTTOM);
     let size = tail.gt(0.0).pick(size, tail.eq(0.0).pick(f64::INFINITY, f64::NAN));
     in_tail.pick(left.pick(-size, size), centre)
-}
-
-/// A standard normal Z restricted to (a, b), for finite a < b.
-#[derive(Clone, Copy)]
-pub struct Interval<S: Simd> {
-    /// ln P(a < Z < b).
-    pub log_mass: Lanes<S>,
-    /// E Z.
-    pub mean: Lanes<S>,
-    /// Var Z.
-    pub variance: Lanes<S>,
-    /// Cov(Z, Z²).
-    pub covariance: Lanes<S>,
-    /// Var Z².
-    pub square_variance: Lanes<S>,
-}
-
-/// Stands for an infinite end of an [`Interval`].
-pub const OPEN_END: f64 = 1e30;
-
-/// See [`Interval`]. Its moments are good to about 1e-16·max(a², (b − a)⁻²) absolute, which suits
-/// a likelihood; [`super::truncated`] keeps relative accuracy at a higher cost.
-#[inline(always)]
-pub fn interval<S: Simd>(a: Lanes<S>, b: Lanes<S>) -> Interval<S> {
-    // Mirror the interval so that a is the end nearer to the mass.
-    let mirrored = (a + b).lt(0.0);
-    let (a, b) = (mirrored.pick(-b, a), mirrored.pick(-a, b));
-    let near = log_cdf(-a);
-    let zero = Lanes::splat(a.simd(), 0.0);
-
-    // The densities at the two ends, after truncation, and E[Z − a].
-    let (mut log_mass, mut at_a, mut at_b, mut excess) =
-        (near.value, near.mills, zero, near.excess);
-    if b.lt(OPEN_END).any() {
-        let far = log_cdf(-b);
-        let fall = exp_negative(0.5 * (a - b) * (a + b));
-        let beyond = fall * near.mills / far.mills; // P(Z > b | Z > a)
-        let within = 1.0 / (1.0 - beyond);
-        log_mass = log_mass - ln(within);
-        at_a = near.mills * within;
-        at_b = at_a * fall;
-        excess = (excess - beyond * (far.excess + (b - a))) * within;
-    }
-
-    let mean = at_a - at_b;
-    let (from_a, from_b) = (at_a * excess, at_b * (b - mean));
-    let variance = 1.0 - from_a - from_b;
-    let square_variance = 2.0 * mean.mul_add(mean, variance)
-        - a * (at_a * variance + from_a * (mean + a))
-        + b * (at_b * variance - from_b * (mean + b));
-    let sign = mirrored.pick(-1.0, 1.0);
-    Interval {
-        log_mass,
-        mean: sign * mean,
-        variance,
-        covariance: sign * (mean - a * from_a - b * from_b),
-        square_variance,
-    }
 }

@@ -160,11 +160,17 @@ impl<S: Simd> Lanes<S> {
         eq = simd_eq -> Mask;
     }
 
-    /// The lanes of `self` and `other` taken in turn, over two vectors.
+    /// The transpose of the square that the first `LEN` vectors make.
     #[inline(always)]
-    pub fn interleave(self, other: Self) -> (Self, Self) {
-        let (low, high) = self.0.interleave(other.0);
-        (Self(low), Self(high))
+    pub fn transpose(mut tile: [Self; 8]) -> [Self; 8] {
+        for _ in 0..Self::LEN.ilog2() {
+            let before = tile;
+            for k in 0..Self::LEN / 2 {
+                let (low, high) = before[k].0.interleave(before[k + Self::LEN / 2].0);
+                (tile[2 * k], tile[2 * k + 1]) = (Self(low), Self(high));
+            }
+        }
+        tile
     }
 
     /// The sums of the lanes of four vectors, for half the work of four calls of [`Self::sum`].

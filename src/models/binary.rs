@@ -1,14 +1,13 @@
 //! What the models of a 0/1 outcome share: reading it, and start values.
 
-use super::{estimate, fit_concave, read};
+use super::{CLIMBED, estimate, fit_concave, left_out};
 use crate::data::Data;
 use crate::data::block::{Fate, Roles};
-use crate::data::sample::{Outcome, Response, Sample};
-use crate::engine::model::Model;
+use crate::data::sample::{Outcome, Sample};
 use crate::error::{Result, error};
 use crate::fit::{Family, Fit};
 use crate::math::column::{Span, for_rows};
-use crate::options::{Group, Options};
+use crate::options::Options;
 use crate::text::{exact, rows};
 
 /// The names of the counts of a binary outcome.
@@ -35,9 +34,11 @@ impl Binary {
             return Ok(());
         }
         let (name, value, count) = (self.name(), u8::from(ones > 0.0), rows(zeros + ones));
+        let lost =
+            left_out(sample).map_or_else(String::new, |lost| format!(", leaving out {lost}"));
         Err(error!(
             Data,
-            "`{name}` is {value} in every row used ({count}); it must take both 0 and 1"
+            "`{name}` is {value} in every row used ({count}{lost}); it must take both 0 and 1"
         ))
     }
 }
@@ -59,16 +60,10 @@ impl Outcome for Binary {
 }
 
 /// Fits a model of a binary `y`.
-pub fn fit(
-    family: &'static Family,
-    model: &dyn Model,
-    data: &Data,
-    options: &Options,
-) -> Result<Fit> {
-    estimate(family, options, &[Group::Estimation, Group::Start], |runner| {
-        let mut sample = read(data, runner, &Binary::Y, Response::Binary)?;
+pub fn fit(family: &'static Family, data: &Data, options: &Options) -> Result<Fit> {
+    estimate(family, (data, options), CLIMBED, |sample, runner| {
         Binary::Y.check_varies(&sample)?;
-        fit_concave(family, &mut sample, model, runner)
+        fit_concave(family, sample, runner)
     })
 }
 

@@ -8,18 +8,19 @@
 //! ln Φ(−zγ)                                      if it is not
 //! ```
 
-use super::estimate;
+use super::binary::Binary;
+use super::ols::normal_loglik;
 use super::selection::{self, SELECTION, SecondStep, first_step};
+use super::{CLIMBED, check_residual, estimate};
 use crate::data::block::Block;
-use crate::data::sample::Sample;
+use crate::data::sample::{Response, Sample};
 use crate::data::{Data, Vector};
 use crate::engine::likelihood::{Likelihood, RHO_BOUND};
-use crate::engine::maximise::{Maximum, exact_fit};
+use crate::engine::maximise::Maximum;
 use crate::engine::model::{Constant, Model, Terms};
-use crate::engine::parameters::Chart;
 use crate::engine::rho::{self, Maxima};
 use crate::engine::{profile, runner::Runner};
-use crate::error::{Result, error};
+use crate::error::{ErrorKind, Result, error};
 use crate::fit::{Family, Fit, NoteKind, OBSERVED, Test};
 use crate::math::column::{Column, for_rows};
 use crate::math::normal::{LN_ROOT_2PI, log_cdf};
@@ -27,11 +28,17 @@ use crate::options::{Group, Options};
 use crate::report::Table;
 use crate::text::{exact, list, significant};
 
-static HECKMAN: Family = Family {
-    name: "heckman",
+pub(super) static HECKMAN: Family = Family {
+    key: "heckman:ml",
     title: "Heckman selection model, maximum likelihood",
     errors: OBSERVED,
     sides: selection::SIDES,
+    outcome: &Binary::Selected,
+    response: Response::Selected,
+    model: &Heckman,
+    expected: None,
+    is_likelihood: true,
+    targets: selection::targets!([mean, q, sigma, rho] => mean, q, rho * sigma),
 };
 
 /// Fits Heckman's selection model by maximum likelihood. `y` and `x` are read only where `selected`
@@ -39,29 +46,38 @@ static HECKMAN: Family = Family {
 ///
 /// Without start values it searches over ρ and returns the highest interior maximum.
 pub fn heckman(data: &Data, options: &Options) -> Result<Fit> {
-    estimate(&HECKMAN, options, &[Group::Estimation, Group::Start], |runner| {
-        let (sample, probit, origin) = independent(data, runner)?;
+    estimate(&HECKMAN, (data, options), CLIMBED, |mut sample, runner| {
+        let (probit, origin) = independent(&mut sample, runner)?;
         let likelihood = Likelihood::new(&sample, &Heckman, runner);
         let only = |maximum| Maxima { interior: vec![maximum], boundary: None };
+        let second = SecondStep::new(&sample, &probit.theta);
+        let unexcluded = second.gram_without_exclusion(runner)?;
         let maxima = match (&options.start, probit.converged) {
-            (None, true) => rho::search(&likelihood, origin)?,
+            (None, true) => rho::search(&likelihood, origin).or_else(|failure| {
+                // The advice to try two steps is no use if they would fail too.
+                let hopeless =
+                    unexcluded.as_ref().filter(|_| failure.kind() == ErrorKind::NoMaximum);
+                hopeless.map_or(Ok(()), |gram| second.check_identified(gram)).and(Err(failure))
+            })?,
             (Some(start), true) => only(rho::climb_from(&likelihood, origin, start)?),
             (start, false) => only(Maximum::evaluated(&likelihood, start.as_ref(), origin)?),
         };
 
-        let mut fit = Fit::of_maximum(&HECKMAN, &likelihood, &maxima.interior[0]);
-        let [.., sigma, rho] = fit.coef[..] else {
-            unreachable!("the last parameters are sigma and rho")
-        };
-        fit.statistics.push(("lambda", rho * sigma));
+        let best = &maxima.interior[0];
+        let mut fit = Fit::of_maximum(&HECKMAN, &likelihood, best, false)?;
+        fit.record([("lambda", fit.coef.iter().rev().take(2).product())]);
         if fit.converged {
-            let regression = &sample.equations[0].regression;
-            let separate = probit.sums.loglik
-                - regression.weight * (LN_ROOT_2PI + 0.5 + regression.residual.ln());
-            let statistic = 2.0 * (maxima.interior[0].sums.loglik - separate);
-            fit.tests.push(Test::chi_squared("selection", "LR test of rho = 0", statistic, 1));
-            note_maxima(&maxima, &Chart::of(&likelihood), &mut fit);
-            SecondStep::new(&sample, &probit.theta).check_exclusion(runner, &mut fit)?;
+            if fit.robust {
+                fit.test_selection("Wald test of rho = 0");
+            } else {
+                let regression = &sample.equations[0].regression;
+                let separate =
+                    probit.sums.loglik + normal_loglik(regression.weight, regression.residual);
+                let statistic = 2.0 * (best.sums.loglik - separate);
+                fit.tests.push(Test::new("selection", "LR test of rho = 0", statistic, 1, fit.df));
+            }
+            note_maxima(&maxima, sample.reported_scale(), &mut fit);
+            unexcluded.iter().for_each(|gram| second.note_exclusion(gram, &mut fit));
         }
         Ok(fit)
     })
@@ -69,7 +85,7 @@ pub fn heckman(data: &Data, options: &Options) -> Result<Fit> {
 
 /// The log-likelihood maximised over everything but ρ, at each of `rho` or on a default grid.
 pub fn heckman_profile(data: &Data, rho: Option<&Vector>, options: &Options) -> Result<Table> {
-    estimate(&HECKMAN, options, &[Group::Estimation], |runner| {
+    estimate(&HECKMAN, (data, options), &[Group::Estimation], |mut sample, runner| {
         let grid = || (-70..=70).map(|k| (f64::from(k) * RHO_BOUND / 70.0).tanh()).collect();
         if let Some(len @ 10_001..) = rho.map(Vector::len) {
             return Err(error!(TooLarge, "{len} values of rho are more than the limit of 10000"));
@@ -78,19 +94,18 @@ pub fn heckman_profile(data: &Data, rho: Option<&Vector>, options: &Options) -> 
         if let Some(value) = rho.iter().find(|rho| rho.is_nan() || rho.abs() >= 1.0) {
             return Err(error!(Argument, "rho is {}; it must lie between -1 and 1", exact(*value)));
         }
-        let (sample, _, origin) = independent(data, runner)?;
+        let (_, origin) = independent(&mut sample, runner)?;
         let alphas: Vec<_> = rho.iter().map(|rho| rho.atanh()).collect();
         let logliks = profile::trace(&Likelihood::new(&sample, &Heckman, runner), origin, &alphas)?;
-        Ok(Table::profile(&rho, &logliks))
+        let scale = sample.reported_scale();
+        Ok(Table::profile(rho.iter().zip(logliks).map(|(&rho, loglik)| [rho, scale * loglik])))
     })
 }
 
-/// The sample, the probit, and the maximum at ρ = 0, where the two equations are fitted apart.
-fn independent<'a>(data: &'a Data, runner: &Runner<'a>) -> Result<(Sample<'a>, Maximum, Vec<f64>)> {
-    let (sample, probit) = first_step(data, runner)?;
-    if sample.equations[0].regression.is_exact() {
-        return Err(exact_fit());
-    }
+/// The probit, and the maximum at ρ = 0, where the two equations are fitted apart.
+fn independent(sample: &mut Sample, runner: &Runner) -> Result<(Maximum, Vec<f64>)> {
+    let probit = first_step(sample, runner)?;
+    check_residual(sample)?;
     if let Some(&column) = probit.flat.first() {
         let name = list(&[sample.equations[1].name(sample.equations[1].basis.kept()[column])]);
         return Err(error!(
@@ -98,16 +113,16 @@ fn independent<'a>(data: &'a Data, runner: &Runner<'a>) -> Result<(Sample<'a>, M
             "the likelihood is flat along {name} in `z`, which matters only on rows whose selection is almost certain; drop it"
         ));
     }
-    let mut origin = Heckman.start(&sample);
+    let mut origin = Heckman.start(sample);
     origin[sample.equations[0].basis.kept().len()..][..probit.theta.len()]
         .copy_from_slice(&probit.theta);
-    Ok((sample, probit, origin))
+    Ok((probit, origin))
 }
 
-fn note_maxima(maxima: &Maxima, chart: &Chart, fit: &mut Fit) {
+fn note_maxima(maxima: &Maxima, scale: f64, fit: &mut Fit) {
     for Maximum { theta, sums, .. } in &maxima.interior[1..] {
-        let parameters = chart.natural(theta);
-        let (rho, loglik) = (significant(parameters[parameters.len() - 1], 6), sums.loglik);
+        let parameters = fit.working.chart.natural(theta);
+        let (rho, loglik) = (significant(parameters[parameters.len() - 1], 6), scale * sums.loglik);
         let text = format!(
             "The likelihood has a lower maximum at rho = {rho} (log-likelihood {loglik:.3}), where other \
              programs may stop. To get it, give start values that are NaN but for rho = {rho}."
@@ -116,6 +131,7 @@ fn note_maxima(maxima: &Maxima, chart: &Chart, fit: &mut Fit) {
         fit.other_maxima.push((loglik, parameters));
     }
     if let Some((sign, loglik)) = maxima.boundary {
+        let loglik = scale * loglik;
         let text = format!(
             "The likelihood is higher at the boundary, rho = {sign:+} (log-likelihood {loglik:.3}), than at \
              this interior maximum; compare the two-step estimates."
@@ -124,7 +140,7 @@ fn note_maxima(maxima: &Maxima, chart: &Chart, fit: &mut Fit) {
     }
 }
 
-pub(super) struct Heckman;
+struct Heckman;
 
 impl Model for Heckman {
     fn equations(&self) -> &[usize] {
@@ -133,10 +149,6 @@ impl Model for Heckman {
 
     fn constants(&self) -> &[Constant] {
         &[Constant::Sigma { power: 1.0, most: f64::INFINITY }, Constant::Rho]
-    }
-
-    fn can_separate(&self) -> bool {
-        false
     }
 
     fn start(&self, sample: &Sample) -> Vec<f64> {

@@ -1,14 +1,10 @@
 //! What the models with limits share: which side of its limits an outcome lies on.
 
-use super::read;
+use crate::data::Data;
 use crate::data::block::{Fate, Roles};
-use crate::data::sample::{Outcome, Response, Sample};
-use crate::data::{Data, Limit};
-use crate::engine::runner::Runner;
-use crate::error::{Result, error};
+use crate::data::sample::Outcome;
 use crate::fit::Fit;
 use crate::math::column::{Span, for_rows};
-use crate::text::exact;
 
 /// What happens to an outcome at or beyond a limit.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,9 +24,11 @@ impl Outcome for Beyond {
         for_rows!(span, i => {
             let (y, lower, upper) = (rows.y.at(i), rows.lower.at(i), rows.upper.at(i));
             // Data that were once float32 hold the limit rounded to float32.
-            let below = y.le(lower) | y.eq(lower.to_single());
-            let above = y.ge(upper) | y.eq(upper.to_single());
-            rows.reject(i, lower.ge(upper), Fate::Invalid);
+            let (mut below, mut above) = (y.le(lower), y.ge(upper));
+            if rows.may_be_single {
+                below = below | y.eq(lower.to_single());
+                above = above | y.eq(upper.to_single());
+            }
             if *self == Self::Censored {
                 rows.side.set(i, below.pick(-1.0, above.pick(1.0, 0.0)));
                 rows.y.set(i, below.pick(lower, above.pick(upper, y)));
@@ -40,39 +38,11 @@ impl Outcome for Beyond {
             }
         });
     }
-
-    fn fault(&self, data: &Data, row: usize, place: &str) -> String {
-        let [lower, upper] = data.limits(row).map(exact);
-        format!("the lower limit {lower} is not below the upper limit {upper} in {place}")
-    }
-}
-
-impl Beyond {
-    /// Checks the fixed limits, and scans the data.
-    pub fn read<'a>(&'a self, data: &'a Data, runner: &Runner<'a>) -> Result<Sample<'a>> {
-        for (name, limit, open) in
-            [("lower", &data.lower, "-INFINITY"), ("upper", &data.upper, "INFINITY")]
-        {
-            if matches!(limit, Limit::Fixed(value) if value.is_nan()) {
-                return Err(error!(Argument, "the {name} limit is NaN; use {open} for no limit"));
-            }
-        }
-        if let (Limit::Fixed(lower), Limit::Fixed(upper)) = (&data.lower, &data.upper)
-            && lower >= upper
-        {
-            let (lower, upper) = (exact(*lower), exact(*upper));
-            return Err(error!(
-                Argument,
-                "the lower limit {lower} is not below the upper limit {upper}"
-            ));
-        }
-        read(data, runner, self, Response::Continuous)
-    }
 }
 
 /// Adds the limits to a fit's statistics: infinite where there is none, NaN where it varies by row.
 pub fn record(data: &Data, fit: &mut Fit) {
-    fit.statistics.extend([
+    fit.record([
         ("lower", data.lower.fixed(f64::NEG_INFINITY)),
         ("upper", data.upper.fixed(f64::INFINITY)),
     ]);

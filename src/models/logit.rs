@@ -2,32 +2,42 @@
 //!
 //! With side s = 2y − 1, a row's log-likelihood is ln Λ(s·xβ).
 
-use super::binary;
+use super::binary::{self, Binary};
 use crate::data::Data;
 use crate::data::block::Block;
-use crate::data::sample::Sample;
+use crate::data::sample::{Response, Sample};
 use crate::engine::model::{Model, Terms};
 use crate::error::Result;
+use crate::fit::family::{Target, formula};
 use crate::fit::{Family, Fit, OBSERVED};
 use crate::math::column::{Column, for_rows};
 use crate::math::elementary::{exp_negative, ln_1p};
 use crate::options::Options;
 
-static LOGIT: Family =
-    Family { name: "logit", title: "Logistic regression", errors: OBSERVED, sides: binary::SIDES };
+pub(super) static LOGIT: Family = Family {
+    key: "logit",
+    title: "Logistic regression",
+    errors: OBSERVED,
+    sides: binary::SIDES,
+    outcome: &Binary::Y,
+    response: Response::Binary,
+    model: &Logit,
+    expected: Some(&Logit),
+    is_likelihood: true,
+    targets: &[
+        Target::new("probability", formula!(|[index]| index.logistic())),
+        Target::new("index", formula!(|[index]| index)),
+    ],
+};
 
 /// Fits a logit to a `y` of zeros and ones.
 pub fn logit(data: &Data, options: &Options) -> Result<Fit> {
-    binary::fit(&LOGIT, &Logit, data, options)
+    binary::fit(&LOGIT, data, options)
 }
 
-pub(super) struct Logit;
+struct Logit;
 
 impl Model for Logit {
-    fn equations(&self) -> &[usize] {
-        &[0]
-    }
-
     fn can_separate(&self) -> bool {
         true
     }

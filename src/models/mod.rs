@@ -3,6 +3,7 @@
 mod binary;
 mod heckman;
 mod heckman_twostep;
+mod limited_targets;
 mod limits;
 mod logit;
 mod ols;
@@ -21,82 +22,109 @@ pub use truncreg::truncreg;
 
 use crate::data::Data;
 use crate::data::block::Fate;
-use crate::data::sample::{Equation, Outcome, Response, Sample};
+use crate::data::sample::{Equation, Purpose, Response, Sample};
 use crate::engine::likelihood::Likelihood;
-use crate::engine::maximise::maximise;
-use crate::engine::model::Model;
+use crate::engine::maximise::{exact_fit, maximise};
 use crate::engine::runner::Runner;
 use crate::engine::scan::scan;
 use crate::error::{Result, ensure_room, error};
-use crate::fit::{Family, Fit};
-use crate::options::{Group, Options};
+use crate::fit::{Family, Fit, LEFT_OUT};
+use crate::options::{Covariance, Group, Options};
 use crate::text::rows;
 
-/// Runs an estimator that honours some groups of options, and puts its name on any error.
+/// Every estimator, so that a saved fit can find its own.
+pub(crate) static FAMILIES: [&Family; 7] = [
+    &ols::OLS,
+    &logit::LOGIT,
+    &probit::PROBIT,
+    &tobit::TOBIT,
+    &truncreg::TRUNCREG,
+    &heckman::HECKMAN,
+    &heckman_twostep::TWOSTEP,
+];
+
+/// The options of an estimator with a closed form, and of one that climbs.
+const SOLVED: &[Group] = &[Group::Estimation, Group::Covariance, Group::Level];
+const CLIMBED: &[Group] = &[Group::Estimation, Group::Covariance, Group::Level, Group::Start];
+
+/// Checks the options, scans the data and runs an estimator. Any error gets its name.
 fn estimate<T>(
     family: &Family,
-    options: &Options,
+    (data, options): (&Data, &Options),
     honoured: &[Group],
-    body: impl FnOnce(&Runner) -> Result<T>,
+    body: impl FnOnce(Sample, &Runner) -> Result<T>,
 ) -> Result<T> {
-    options
-        .check(honoured)
-        .and_then(|()| ensure_room(1 << 17))
-        .and_then(|()| body(&Runner::new(options)))
-        .map_err(|error| error.within(family.name))
+    let run = || {
+        options.check(honoured)?;
+        match Covariance::choose(options, data)? {
+            kind if family.offers(kind) => {}
+            Covariance::Expected => {
+                return Err(error!(
+                    Option,
+                    "the expected information is a `vcov` for binary models only"
+                ));
+            }
+            _ => {
+                return Err(error!(
+                    Option,
+                    "the outer product is a `vcov` for maximum likelihood only"
+                ));
+            }
+        }
+        ensure_room(1 << 17)?;
+        let runner = Runner::new(options);
+        body(read(family, data, &runner)?, &runner)
+    };
+    run().map_err(|error| error.within(family.name()))
 }
 
 /// Scans the data. A `Selected` response brings the indicator's equation with it.
-fn read<'a>(
-    data: &'a Data,
-    runner: &Runner<'a>,
-    outcome: &'a dyn Outcome,
-    response: Response,
-) -> Result<Sample<'a>> {
-    let options = runner.options;
-    let mut equations = vec![Equation::new(data.x.as_ref(), "x", response, !options.no_intercept)?];
-    match (response == Response::Selected, data.indicator.is_some()) {
-        (true, true) => {
-            equations.push(Equation::new(data.z.as_ref(), "z", Response::Binary, true)?)
-        }
-        (true, false) => return Err(error!(Argument, "`selected` was not given")),
-        (false, true) => return Err(error!(Argument, "this model has no selection equation")),
-        (false, false) => {}
+fn read<'a>(family: &Family, data: &'a Data, runner: &Runner) -> Result<Sample<'a>> {
+    let (selects, intercept) =
+        (family.response == Response::Selected, !runner.options.no_intercept);
+    let mut equations = vec![Equation::new(data.x.as_ref(), "x", family.response, intercept)?];
+    if selects {
+        equations.push(Equation::new(data.z.as_ref(), "z", Response::Binary, true)?);
     }
-    if data.has_limits() && !outcome.reads_limits() {
-        return Err(error!(Argument, "this model has no limits"));
-    }
-    if equations[0].basis.terms() == 0 {
-        return Err(error!(Argument, "`x` has no columns and the intercept is switched off"));
-    }
-    let mut sample =
-        Sample::new(data, options.weights.as_ref(), options.offset.as_ref(), outcome, equations)?;
-    scan(&mut sample, runner)?;
-    if sample.tally.rows(Fate::Used) > 0.0 {
-        return Ok(sample);
-    }
-    let reasons = [
-        (Fate::Missing, "with a missing value"),
-        (Fate::Truncated, "at or beyond a limit"),
-        (Fate::Weightless, "with zero weight"),
+    let malformed = [
+        (data.y.is_none(), "`y` was not given"),
+        (selects && data.indicator.is_none(), "`selected` was not given"),
+        (!selects && data.indicator.is_some(), "this model has no selection equation"),
+        (data.has_limits() && !family.outcome.reads_limits(), "this model has no limits"),
+        (equations[0].basis.terms() == 0, "`x` has no columns and the intercept is switched off"),
     ];
-    let lost = reasons.iter().filter(|(fate, _)| sample.tally.rows(*fate) > 0.0);
-    let lost: Vec<_> =
-        lost.map(|(fate, why)| format!("{} {why}", rows(sample.tally.rows(*fate)))).collect();
-    Err(if lost.is_empty() {
-        error!(Data, "the data have no rows")
-    } else {
-        error!(Data, "no row can be used: the data are {}", lost.join(" and "))
-    })
+    if let Some((_, why)) = malformed.iter().find(|(wrong, _)| *wrong) {
+        return Err(error!(Argument, "{why}"));
+    }
+    let mut sample = Sample::new(data, Purpose::Fitting, family.outcome, equations)?;
+    scan(&mut sample, runner)?;
+    match (sample.tally.rows(Fate::Used), left_out(&sample)) {
+        (0.0, None) => Err(error!(Data, "the data have no rows")),
+        (0.0, Some(lost)) => Err(error!(Data, "no row can be used: the data are {lost}")),
+        _ if sample.equations[0].rows > 0.0 && sample.equations[0].basis.kept().is_empty() => {
+            Err(error!(Data, "every column of `x` is 0 and the intercept is switched off"))
+        }
+        _ => Ok(sample),
+    }
+}
+
+/// "3 rows with missing values and 1 row with zero weight", if any were left out.
+fn left_out(sample: &Sample) -> Option<String> {
+    let counts = LEFT_OUT.iter().map(|(fate, _, why)| (sample.tally.rows(*fate), why));
+    let lost: Vec<_> = counts
+        .filter(|(count, _)| *count > 0.0)
+        .map(|(count, why)| format!("{} {why}", rows(count)))
+        .collect();
+    (!lost.is_empty()).then(|| lost.join(" and "))
+}
+
+/// Refuses a sample that leaves σ nothing to measure.
+fn check_residual(sample: &Sample) -> Result<()> {
+    if sample.equations[0].regression.is_exact() { Err(exact_fit()) } else { Ok(()) }
 }
 
 /// Fits a likelihood that has one maximum.
-fn fit_concave(
-    family: &'static Family,
-    sample: &mut Sample,
-    model: &dyn Model,
-    runner: &Runner,
-) -> Result<Fit> {
-    let maximum = maximise(sample, model, runner, runner.options.start.as_ref())?;
-    Ok(Fit::of_maximum(family, &Likelihood::new(sample, model, runner), &maximum))
+fn fit_concave(family: &'static Family, mut sample: Sample, runner: &Runner) -> Result<Fit> {
+    let maximum = maximise(&mut sample, family.model, runner, runner.options.start.as_ref())?;
+    Fit::of_maximum(family, &Likelihood::new(&sample, family.model, runner), &maximum, true)
 }

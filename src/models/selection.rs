@@ -2,15 +2,14 @@
 
 use super::binary::Binary;
 use super::probit::Probit;
-use super::read;
-use crate::data::Data;
 use crate::data::block::Block;
 use crate::data::rows::Rows;
-use crate::data::sample::{Response, Sample};
+use crate::data::sample::Sample;
 use crate::engine::chain::Chain;
 use crate::engine::maximise::{Maximum, maximise};
-use crate::engine::runner::{Pass, Runner};
-use crate::error::Result;
+use crate::engine::pass::Pass;
+use crate::engine::runner::Runner;
+use crate::error::{Result, error};
 use crate::fit::{Fit, NoteKind};
 use crate::math::column::{Column, for_rows};
 use crate::math::gram::{combine, gram};
@@ -27,14 +26,33 @@ pub static SELECTION: Probit = Probit { equation: 1 };
 /// A column with less than this share of its sum of squares left over is a combination of others.
 const SPANNED: f64 = 1e-11;
 
-/// Scans the data and fits the selection equation.
-pub fn first_step<'a>(data: &'a Data, runner: &Runner<'a>) -> Result<(Sample<'a>, Maximum)> {
-    let mut sample = read(data, runner, &Binary::Selected, Response::Selected)?;
-    Binary::Selected.check_varies(&sample)?;
-    let probit = maximise(&mut sample, &SELECTION, runner, None)
-        .map_err(|error| error.within("selection equation"))?;
-    Ok((sample, probit))
+/// Fits the selection equation.
+pub fn first_step(sample: &mut Sample, runner: &Runner) -> Result<Maximum> {
+    Binary::Selected.check_varies(sample)?;
+    maximise(sample, &SELECTION, runner, None).map_err(|error| error.within("selection equation"))
 }
+
+/// What a selection model predicts, given a pattern that binds xβ and zγ among its indices, and an
+/// expression for λ = ρσ.
+macro_rules! targets {
+    ($indices:pat_param => $mean:ident, $q:ident, $lambda:expr) => {{
+        use $crate::fit::family::{Target, formula};
+        const BOTH: &[usize] = &[0, 1];
+        #[allow(unused_variables, reason = "each target reads some of the indices")]
+        const TARGETS: &[Target] = &[
+            Target::new("conditional_mean", formula!(|$indices| $mean + $lambda * $q.mills()))
+                .on(BOTH),
+            Target::new("unselected_mean", formula!(|$indices| $mean - $lambda * (-$q).mills()))
+                .on(BOTH),
+            Target::new("latent_mean", formula!(|$indices| $mean)),
+            Target::new("probability_selected", formula!(|$indices| $q.cdf())).on(&[1]),
+            Target::new("mills_ratio", formula!(|$indices| $q.mills())).on(&[1]),
+            Target::new("selection_index", formula!(|$indices| $q)).on(&[1]),
+        ];
+        TARGETS
+    }};
+}
+pub(super) use targets;
 
 /// The columns of the second step on the selected rows: the working columns X, the Mills ratio h,
 /// the working response, and the selection index.
@@ -94,8 +112,8 @@ impl<'a> SecondStep<'a> {
         (columns, shrink)
     }
 
-    /// As [`Self::note_exclusion`], for an estimator that has no other use for the Gram matrix.
-    pub fn check_exclusion(&self, runner: &Runner, fit: &mut Fit) -> Result<()> {
+    /// The Gram matrix of the columns, unless a column of z is excluded from x.
+    pub fn gram_without_exclusion(&self, runner: &Runner) -> Result<Option<Vec<f64>>> {
         let total = self.probit.sample.rows;
         let gram = |rows: Rows| {
             runner.sum(&Pass { rows, ..self.pass(self.size().pow(2)) }, &|block, scratch, sums| {
@@ -104,10 +122,10 @@ impl<'a> SecondStep<'a> {
             })
         };
         // A few rows are nearly always enough to show that a column is excluded.
-        if !self.is_excluded(&gram(Rows::pilot(total, 8 * self.size()))?) {
-            self.note_exclusion(&gram(Rows::all(total))?, fit);
+        if self.is_excluded(&gram(Rows::pilot(total, 8 * self.size()))?) {
+            return Ok(None);
         }
-        Ok(())
+        Ok(Some(gram(Rows::all(total))?).filter(|gram| !self.is_excluded(gram)))
     }
 
     fn is_excluded(&self, gram: &[f64]) -> bool {
@@ -132,9 +150,19 @@ impl<'a> SecondStep<'a> {
         )
     }
 
-    /// Whether the Mills ratio is more than a combination of X.
-    pub fn is_identified(&self, gram: &[f64]) -> bool {
+    fn is_identified(&self, gram: &[f64]) -> bool {
         self.left_over(gram, self.width).0 > SPANNED
+    }
+
+    /// Refuses a Mills ratio that is a combination of X.
+    pub fn check_identified(&self, gram: &[f64]) -> Result<()> {
+        self.is_identified(gram).then_some(()).ok_or_else(|| {
+            error!(
+                NotIdentified,
+                "on the selected rows the Mills ratio is a combination of the columns of `x`, so \
+                 its coefficient is not identified; add to `z` a column that is not in `x`"
+            )
+        })
     }
 
     /// Notes it if the selection index is a combination of X, so that only curvature identifies ρ.
@@ -147,7 +175,7 @@ impl<'a> SecondStep<'a> {
         } else {
             f64::INFINITY
         };
-        fit.statistics.push(("mills_vif", inflation));
+        fit.record([("mills_vif", inflation)]);
         let text = format!(
             "No column of z is excluded from x, so the correction rests on the normal's shape alone; \
              the Mills ratio has a variance inflation factor of {}.",

@@ -8,32 +8,45 @@
 //! ln Φ(−r)          at the upper limit
 //! ```
 
+use super::limited_targets::*;
 use super::limits::{self, Beyond};
-use super::{estimate, fit_concave};
+use super::{CLIMBED, check_residual, estimate, fit_concave};
 use crate::data::Data;
 use crate::data::block::Block;
-use crate::data::sample::Sample;
-use crate::engine::maximise::exact_fit;
+use crate::data::sample::{Response, Sample};
 use crate::engine::model::{Constant, Model, Terms};
 use crate::error::{Result, error};
 use crate::fit::{Family, Fit, NoteKind, OBSERVED};
 use crate::math::column::{Column, for_rows};
 use crate::math::normal::{LN_ROOT_2PI, log_cdf};
 use crate::normal::Function::{Pdf, Quantile};
-use crate::options::{Group, Options};
+use crate::options::Options;
 use crate::text::rows;
 
-static TOBIT: Family = Family {
-    name: "tobit",
+pub(super) static TOBIT: Family = Family {
+    key: "tobit",
     title: "Tobit regression",
     errors: OBSERVED,
     sides: [Some("left_censored"), Some("uncensored"), Some("right_censored")],
+    outcome: &Beyond::Censored,
+    response: Response::Continuous,
+    model: &Tobit,
+    expected: None,
+    is_likelihood: true,
+    targets: &[
+        CENSORED_MEAN,
+        TRUNCATED_MEAN,
+        LATENT_MEAN,
+        UNCENSORED,
+        IN_RANGE,
+        INTENSIVE,
+        EXTENSIVE,
+    ],
 };
 
 /// Fits a Tobit model. A `y` at or beyond a limit is censored.
 pub fn tobit(data: &Data, options: &Options) -> Result<Fit> {
-    estimate(&TOBIT, options, &[Group::Estimation, Group::Start], |runner| {
-        let mut sample = Beyond::Censored.read(data, runner)?;
+    estimate(&TOBIT, (data, options), CLIMBED, |sample, runner| {
         let [left, inside, right] = sample.tally.side_rows;
         if inside == 0.0 {
             let count = rows(left + right);
@@ -42,10 +55,8 @@ pub fn tobit(data: &Data, options: &Options) -> Result<Fit> {
                 "`y` is censored in every row used ({count}), so no finite estimate exists; check the limits"
             ));
         }
-        if sample.equations[0].regression.is_exact() {
-            return Err(exact_fit());
-        }
-        let mut fit = fit_concave(&TOBIT, &mut sample, &Tobit, runner)?;
+        check_residual(&sample)?;
+        let mut fit = fit_concave(&TOBIT, sample, runner)?;
         limits::record(data, &mut fit);
         if left + right == 0.0 {
             fit.note(NoteKind::NoneCensored, "No row is censored, so the coefficients are those of least squares; check the limits.");
@@ -54,13 +65,9 @@ pub fn tobit(data: &Data, options: &Options) -> Result<Fit> {
     })
 }
 
-pub(super) struct Tobit;
+struct Tobit;
 
 impl Model for Tobit {
-    fn equations(&self) -> &[usize] {
-        &[0]
-    }
-
     fn constants(&self) -> &[Constant] {
         &[Constant::Sigma { power: 1.0, most: f64::INFINITY }]
     }

@@ -8,55 +8,58 @@
 //!
 //! This is an exponential family in r and r², so its derivatives are their truncated moments.
 
+use super::limited_targets::*;
 use super::limits::{self, Beyond};
-use super::{estimate, fit_concave};
+use super::{CLIMBED, check_residual, estimate, fit_concave};
 use crate::data::Data;
 use crate::data::block::Block;
-use crate::data::sample::Sample;
-use crate::engine::maximise::exact_fit;
+use crate::data::sample::Response;
 use crate::engine::model::{Constant, Model, Terms};
 use crate::error::Result;
 use crate::fit::{Family, Fit, OBSERVED};
 use crate::math::column::{Column, for_rows};
-use crate::math::normal::{LN_ROOT_2PI, OPEN_END, interval};
-use crate::options::{Group, Options};
+use crate::math::interval::{OPEN_END, interval};
+use crate::math::normal::LN_ROOT_2PI;
+use crate::options::Options;
 
-static TRUNCREG: Family =
-    Family { name: "truncreg", title: "Truncated regression", errors: OBSERVED, sides: [None; 3] };
+pub(super) static TRUNCREG: Family = Family {
+    key: "truncreg",
+    title: "Truncated regression",
+    errors: OBSERVED,
+    sides: [None; 3],
+    outcome: &Beyond::Truncated,
+    response: Response::Continuous,
+    model: &Truncated,
+    expected: None,
+    is_likelihood: true,
+    targets: &[
+        TRUNCATED_MEAN,
+        CENSORED_MEAN,
+        LATENT_MEAN,
+        UNCENSORED,
+        IN_RANGE,
+        INTENSIVE,
+        EXTENSIVE,
+    ],
+};
 
 /// Fits a truncated regression. Rows with `y` at or beyond a limit are dropped.
 pub fn truncreg(data: &Data, options: &Options) -> Result<Fit> {
-    estimate(&TRUNCREG, options, &[Group::Estimation, Group::Start], |runner| {
-        let mut sample = Beyond::Truncated.read(data, runner)?;
-        if sample.equations[0].regression.is_exact() {
-            return Err(exact_fit());
-        }
-        let mut fit = fit_concave(&TRUNCREG, &mut sample, &Truncated, runner)?;
+    estimate(&TRUNCREG, (data, options), CLIMBED, |sample, runner| {
+        check_residual(&sample)?;
+        let mut fit = fit_concave(&TRUNCREG, sample, runner)?;
         limits::record(data, &mut fit);
         Ok(fit)
     })
 }
 
-pub(super) struct Truncated;
+struct Truncated;
 
 impl Model for Truncated {
-    fn equations(&self) -> &[usize] {
-        &[0]
-    }
-
     fn constants(&self) -> &[Constant] {
         // At a hundred times the residual, the density differs from its exponential limit by 1e-4,
         // and the curvature that tells them apart is near the rounding of a double.
         &[Constant::Sigma { power: 2.0, most: 100.0 }]
-    }
-
-    fn can_separate(&self) -> bool {
-        false
-    }
-
-    fn start(&self, sample: &Sample) -> Vec<f64> {
-        let regression = &sample.equations[0].regression;
-        [&regression.coefficients[..], &[regression.residual.ln()]].concat()
     }
 
     fn terms(&self, block: &Block, indices: &[Column], constants: &[f64], out: &mut Terms) {

@@ -1,43 +1,119 @@
 //! The tables of a fit.
 
-use super::table::{Style, Table};
+use super::table::{Row, Style, Table};
 use crate::engine::parameters::Ancillary;
-use crate::fit::{Fit, State};
+use crate::fit::{Fit, Role, State, Test};
 use crate::math::tails::{critical_value, two_sided};
+
+impl State {
+    /// What a table prints in place of numbers.
+    pub(crate) fn remark(self) -> Option<&'static str> {
+        match self {
+            Self::Estimated => None,
+            Self::Collinear => Some("(omitted: collinear)"),
+            Self::SeparatesUp => Some("(omitted: separates, towards +infinity)"),
+            Self::SeparatesDown => Some("(omitted: separates, towards -infinity)"),
+        }
+    }
+}
+
+impl Role {
+    /// Parameters with equal sections are printed together.
+    pub(crate) fn section(self) -> usize {
+        match self {
+            Self::Coefficient(equation) => equation,
+            Self::Ancillary(_) => usize::MAX,
+        }
+    }
+}
+
+/// A table of estimates with their errors, tests and intervals.
+pub(crate) struct Estimates {
+    pub table: Table,
+    df: f64,
+    critical: f64,
+}
+
+impl Estimates {
+    /// An empty table for t with `df` degrees of freedom, or z if that is infinite.
+    pub fn new(df: f64, level: f64) -> Self {
+        let percent = (1e6 * level).round() / 1e4;
+        let columns = [
+            ("estimate", "Estimate".into(), Style::Estimate),
+            ("se", "Std. error".into(), Style::Estimate),
+            ("statistic", if df.is_infinite() { "z" } else { "t" }.into(), Style::Statistic),
+            ("p", "p".into(), Style::Probability),
+            ("lower", format!("Lower {percent}%"), Style::Estimate),
+            ("upper", format!("Upper {percent}%"), Style::Estimate),
+        ];
+        let mut table = Table::new(columns.iter().map(|(name, _, style)| (*name, *style)));
+        table
+            .headings
+            .iter_mut()
+            .zip(columns)
+            .for_each(|(heading, (_, label, _))| heading.label = label);
+        Self { table, df, critical: critical_value(level, df) }
+    }
+
+    /// Adds an estimate, with the test that it is 0.
+    pub fn push(&mut self, name: &str, estimate: f64, se: f64) -> &mut Row {
+        self.push_mapped(name, [estimate, se, estimate / se], |value| (value, 1.0))
+    }
+
+    /// Adds f(estimate), where `map` gives f and its slope. The interval is f of the estimate's.
+    fn push_mapped(
+        &mut self,
+        name: &str,
+        [estimate, se, statistic]: [f64; 3],
+        map: impl Fn(f64) -> (f64, f64),
+    ) -> &mut Row {
+        let ((value, slope), p) = (map(estimate), two_sided(statistic, self.df));
+        let [lower, upper] = [-1.0, 1.0].map(|sign| map(estimate + sign * self.critical * se).0);
+        self.table.push(name, &[value, se * slope, statistic, p, lower, upper])
+    }
+}
 
 impl Fit {
     /// One row for each parameter, with columns `estimate`, `se`, `statistic`, `p`, `lower` and
     /// `upper`. The intervals of σ and ρ are built on the log and atanh scales, and they have no test.
     pub fn coefficients(&self) -> Table {
-        let mut table = Table::inference(self.df, self.level);
-        let critical = critical_value(self.level, self.df);
+        let mut estimates = Estimates::new(self.df, self.level);
         for (k, parameter) in self.parameters.iter().enumerate() {
-            let (estimate, se) = (self.coef[k], self.se[k]);
-            let kind = parameter.ancillary.unwrap_or(Ancillary::Lambda);
-            let statistic = if kind == Ancillary::Lambda { estimate / se } else { f64::NAN };
-            let centre = kind.working(estimate);
-            let reach = critical * se / kind.natural(centre).1;
-            let [lower, upper] = [centre - reach, centre + reach].map(|end| kind.natural(end).0);
-            let row = table.push(
-                &parameter.name,
-                &[estimate, se, statistic, two_sided(statistic, self.df), lower, upper],
-            );
-            row.ruled = k > 0 && parameter.index != self.parameters[k - 1].index;
-            row.remark = match parameter.state {
-                State::Estimated => None,
-                State::Collinear => Some("(omitted: collinear)"),
-                State::SeparatesUp => Some("(omitted: separates, towards +infinity)"),
-                State::SeparatesDown => Some("(omitted: separates, towards -infinity)"),
+            let (name, estimate, se) = (&parameter.name, self.coef[k], self.se[k]);
+            let row = match parameter.role {
+                Role::Ancillary(kind @ (Ancillary::Sigma | Ancillary::Rho)) => {
+                    let working = kind.working(estimate);
+                    let on_scale = [working, se / kind.natural(working).1, f64::NAN];
+                    estimates.push_mapped(name, on_scale, |value| kind.natural(value))
+                }
+                _ => estimates.push(name, estimate, se),
             };
+            row.ruled = k > 0 && parameter.role.section() != self.parameters[k - 1].role.section();
+            row.remark = parameter.state.remark();
         }
-        table
+        estimates.table
+    }
+
+    /// The exponential of each coefficient, in the columns of [`Self::coefficients`]: odds ratios
+    /// after a logit. The test is that the ratio is 1.
+    pub fn ratios(&self) -> Table {
+        let mut estimates = Estimates::new(self.df, self.level);
+        estimates.table.headings[0].label = "exp(Estimate)".into();
+        for ((parameter, &estimate), &se) in self.parameters.iter().zip(&self.coef).zip(&self.se) {
+            if matches!(parameter.role, Role::Coefficient(_)) {
+                let exp = |value: f64| (value.exp(), value.exp());
+                estimates.push_mapped(&parameter.name, [estimate, se, estimate / se], exp).remark =
+                    parameter.state.remark();
+            }
+        }
+        estimates.table
     }
 
     /// The counts and the measures of fit, in one column, `value`.
     pub fn statistics(&self) -> Table {
         let mut table = Table::new([("value", Style::Precise)]);
-        for &(name, value) in &self.statistics {
-            table.push(name, &[value]);
+        for (name, value) in &self.statistics {
+            table.push(&**name, &[*value]);
         }
         table
     }
@@ -45,17 +121,7 @@ impl Fit {
     /// One row for each test, with columns `statistic`, `df`, `df2` and `p`. A test is F if `df2`
     /// is finite, and χ² if it is infinite.
     pub fn tests(&self) -> Table {
-        let columns = [
-            ("statistic", Style::Estimate),
-            ("df", Style::Precise),
-            ("df2", Style::Precise),
-            ("p", Style::Probability),
-        ];
-        let mut table = Table::new(columns);
-        for test in &self.tests {
-            table.push(test.name, &[test.statistic, test.df, test.df2, test.p()]);
-        }
-        table
+        Table::of_tests(&self.tests)
     }
 
     /// One row for each maximum found, this fit's first, with a column for each parameter and then
@@ -73,31 +139,26 @@ impl Fit {
 }
 
 impl Table {
-    /// The columns of estimates with their tests and intervals.
-    pub(crate) fn inference(df: f64, level: f64) -> Self {
-        let percent = (1e6 * level).round() / 1e4;
+    /// See [`Fit::tests`].
+    pub fn of_tests(tests: &[Test]) -> Self {
         let columns = [
-            ("estimate", "Estimate".into(), Style::Estimate),
-            ("se", "Std. error".into(), Style::Estimate),
-            ("statistic", if df.is_infinite() { "z" } else { "t" }.into(), Style::Statistic),
-            ("p", "p".into(), Style::Probability),
-            ("lower", format!("Lower {percent}%"), Style::Estimate),
-            ("upper", format!("Upper {percent}%"), Style::Estimate),
+            ("statistic", Style::Estimate),
+            ("df", Style::Precise),
+            ("df2", Style::Precise),
+            ("p", Style::Probability),
         ];
-        let mut table = Self::new(columns.iter().map(|(name, _, style)| (*name, *style)));
-        table
-            .headings
-            .iter_mut()
-            .zip(columns)
-            .for_each(|(heading, (_, label, _))| heading.label = label);
+        let mut table = Table::new(columns);
+        for test in tests {
+            table.push(&*test.name, &[test.statistic, test.df, test.df2, test.p()]);
+        }
         table
     }
 
     /// A profile likelihood, with columns `rho` and `loglik`.
-    pub(crate) fn profile(rho: &[f64], logliks: &[f64]) -> Self {
+    pub(crate) fn profile(points: impl Iterator<Item = [f64; 2]>) -> Self {
         let mut table = Self::new([("rho", Style::Estimate), ("loglik", Style::Precise)]);
-        for (k, (&rho, &loglik)) in rho.iter().zip(logliks).enumerate() {
-            table.push((k + 1).to_string(), &[rho, loglik]);
+        for (k, point) in points.enumerate() {
+            table.push((k + 1).to_string(), &point);
         }
         table
     }

@@ -1,20 +1,21 @@
 //! A fit as a page of text: the model, the sample, the table, the fit and the notes.
 
 use super::table::Style;
-use crate::fit::{Fit, Test};
+use crate::fit::{Fit, LEFT_OUT, Test};
 use crate::text::{count, exact, rows};
 
 /// Notes are wrapped at this many characters.
 const WIDTH: usize = 88;
 
 /// The statistics printed under the table.
-const MEASURES: [(&str, &str); 7] = [
+const MEASURES: [(&str, &str); 8] = [
     ("sigma", "Sigma"),
     ("rho", "Rho"),
     ("lambda", "Lambda = rho * sigma"),
     ("rmse", "Root mean squared error"),
     ("r2", "R-squared"),
     ("r2_adjusted", "Adjusted R-squared"),
+    ("pseudo_r2", "Pseudo R-squared"),
     ("loglik", "Log-likelihood"),
 ];
 
@@ -38,14 +39,9 @@ impl Fit {
             if sides.is_empty() { String::new() } else { format!(" ({})", sides.join(", ")) };
         let mut lines = vec![("Observations".into(), count(self.nobs()) + &sides)];
 
-        let reasons = [
-            ("missing", "with missing values"),
-            ("truncated", "at or beyond a limit"),
-            ("separated", "predicted perfectly"),
-            ("zero_weight", "with zero weight"),
-        ];
-        let lost =
-            reasons.iter().filter_map(|(name, why)| Some(format!("{} {why}", rows(value(name)?))));
+        let lost = LEFT_OUT
+            .iter()
+            .filter_map(|(_, name, why)| Some(format!("{} {why}", rows(value(name)?))));
         let limit = |name: &str| match self.statistic(name)? {
             limit if limit.is_nan() => Some(format!("{name} varies by row")),
             limit => limit.is_finite().then(|| format!("{name} {}", exact(limit))),
@@ -56,7 +52,10 @@ impl Fit {
         ];
         let lists = lists.into_iter().filter(|(_, items)| !items.is_empty());
         lines.extend(lists.map(|(label, items)| (label.into(), items.join(", "))));
-        lines.push(("Standard errors".into(), self.family.errors.into()));
+        let kind = |kind| format!("{kind:?}").to_lowercase();
+        lines.extend(self.origin.weights.map(|weights| ("Weights".into(), kind(weights))));
+        lines.extend(self.origin.offset.then(|| ("Offset".into(), "included".into())));
+        lines.push(("Standard errors".into(), self.errors.to_string()));
         lines
     }
 
@@ -73,7 +72,10 @@ impl Fit {
             ))
         };
         let mut lines: Vec<Line> = MEASURES.iter().filter_map(measure).collect();
-        lines.extend(self.tests.iter().map(|test| (test.title.into(), verdict(test))));
+        if let (Some(aic), Some(bic)) = (self.statistic("aic"), self.statistic("bic")) {
+            lines.push(("AIC, BIC".into(), format!("{aic:.2}, {bic:.2}")));
+        }
+        lines.extend(self.tests.iter().map(|test| (test.title.to_string(), verdict(test))));
         if let Some(iterations) = self.statistic("iterations") {
             let state = if self.converged { "converged" } else { "not converged" };
             lines.push(("Iterations".into(), format!("{iterations}, {state}")));

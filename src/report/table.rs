@@ -57,6 +57,8 @@ pub(crate) struct Row {
 /// See the module.
 #[derive(Clone, Debug, Default)]
 pub struct Table {
+    /// Lines that are printed above it.
+    pub(crate) caption: String,
     pub(crate) headings: Vec<Heading>,
     pub(crate) rows: Vec<Row>,
     values: Vec<f64>,
@@ -75,6 +77,18 @@ impl Table {
         self.rows.push(Row { name: name.into(), ..Row::default() });
         let last = self.rows.len() - 1;
         &mut self.rows[last]
+    }
+
+    /// Adds a column on the right.
+    pub(crate) fn push_column(
+        &mut self,
+        name: &str,
+        style: Style,
+        values: impl IntoIterator<Item = f64>,
+    ) {
+        let rows = self.values.chunks(self.headings.len()).zip(values);
+        self.values = rows.flat_map(|(row, value)| row.iter().copied().chain([value])).collect();
+        self.headings.push(Heading { name: name.into(), label: name.into(), style });
     }
 
     /// The names of the rows.
@@ -132,6 +146,7 @@ impl Display for Table {
         let rule = "-".repeat(
             name_width + columns.iter().map(|column| 2 + column[0].chars().count()).sum::<usize>(),
         );
+        f.write_str(&self.caption)?;
         for (line, name) in names.iter().enumerate() {
             let row = line.checked_sub(1).map(|row| &self.rows[row]);
             if line == 1 || row.is_some_and(|row| row.ruled) {

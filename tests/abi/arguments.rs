@@ -89,7 +89,7 @@ fn data_without_a_usable_row_are_refused() {
         base.rows(0..0).failure().is(MILLS_ERROR_DATA, &["no rows"]);
         let missing = base
             .with(|p| [&mut p.y, &mut p.selected].into_iter().for_each(|column| column.fill(NAN)));
-        missing.failure().is(MILLS_ERROR_DATA, &["40 rows with a missing value"]);
+        missing.failure().is(MILLS_ERROR_DATA, &["40 rows with missing values"]);
     }
 }
 

@@ -156,3 +156,37 @@ fn start_values_on_an_omitted_column_count_towards_the_index() {
     close(split.loglik, whole.loglik, 1e-13);
     close(split.gradient[2], 2.0 * whole.gradient[1], 1e-12);
 }
+
+#[test]
+fn what_is_computed_from_float32_or_is_a_large_whole_number_is_kept() {
+    let months: Vec<_> =
+        (0..24).map(|i| f64::from((2018.0 + f64::from(i) / 12.0) as f32)).collect();
+    let y: Vec<_> = months.iter().map(|t| (t - 2019.0).powi(2)).collect();
+    let square: Vec<_> = months.iter().map(|t| t * t).collect();
+    close(Problem::new(Ols, &y, &[&months, &square]).fit().coef[2], 1.0, 1e-8);
+    let dates = [20200102.0, 20200102.0, 20200104.0, 20200104.0];
+    close(Problem::new(Ols, &[1.0, 2.0, 5.0, 6.0], &[&dates]).fit().coef[1], 2.0, 1e-12);
+}
+
+#[test]
+fn large_coefficients_that_cancel_are_not_an_exact_fit() {
+    let years: Vec<_> = (0..120).map(|i| f64::from(2015 + i % 6)).collect();
+    let y: Vec<_> =
+        (0..120).map(|i| ((years[i] - 2017.5) / 2.5).powi(4) + 0.1 * (i as f64).cos()).collect();
+    let sigma = |origin: f64| {
+        let x =
+            (1..=4).map(|k| years.iter().map(|year| (year - origin).powi(k)).collect()).collect();
+        Problem { x, ..Problem::new(Tobit, &y, &[]) }.fit().coef[5]
+    };
+    close(sigma(0.0), sigma(2017.5), 1e-4);
+    let far = Problem { limits: [1e14, INF], ..Problem::new(Tobit, &T.map(|t| t + 1e14), &[&X]) };
+    printed(far.fit().coef[1], 0.968996);
+}
+
+#[test]
+fn a_variance_beyond_the_range_of_a_double_is_refused() {
+    for scale in [1e100, 1e-100] {
+        let problem = Problem::new(Tobit, &T.map(|t| t * scale), &[&X.map(|x| x / scale)]);
+        problem.failure().is(MILLS_ERROR_DATA, &["`x1`", "rescale"]);
+    }
+}

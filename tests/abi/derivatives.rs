@@ -1,62 +1,11 @@
 //! The analytic derivatives against automatic differentiation of the textbook likelihoods.
 
 use nalgebra::DMatrix;
-use num_dual::{DualNum, HyperDual64 as Dual};
+use num_dual::DualNum;
 
 use crate::harness::{Estimator::*, *};
 use crate::simulate;
-
-fn pdf(x: Dual) -> Dual {
-    (x * x * -0.5).exp() / std::f64::consts::TAU.sqrt()
-}
-
-fn cdf(x: Dual) -> Dual {
-    let density = pdf(Dual::from(x.re)).re;
-    let second = density * (x.eps1eps2 - x.re * x.eps1 * x.eps2);
-    Dual::new(0.5 * libm::erfc(-x.re / 2f64.sqrt()), density * x.eps1, density * x.eps2, second)
-}
-
-/// The log-likelihood in the coefficients, ln σ and atanh ρ.
-fn loglik(p: &Problem, theta: &[Dual]) -> Dual {
-    let index = |columns: &[Vec<f64>], b: &[Dual], i: usize| {
-        columns.iter().zip(&b[1..]).fold(b[0], |sum, (x, b)| sum + *b * x[i])
-    };
-    let (one, last) = (Dual::from(1.0), theta[theta.len() - 1]);
-    let row = |i: usize| {
-        let (y, mean) = (p.y[i], index(&p.x, theta, i));
-        let [lower, upper] = p.limits;
-        let below = |limit: f64| {
-            if limit.is_finite() {
-                cdf((-mean + limit) / last.exp())
-            } else {
-                Dual::from(f64::from(limit > 0.0))
-            }
-        };
-        let density = |sigma: Dual| pdf((-mean + y) / sigma) / sigma;
-        match p.estimator {
-            Logit => (mean * y).exp() / (mean.exp() + 1.0),
-            Probit => cdf(mean * (2.0 * y - 1.0)),
-            Tobit if y <= lower => below(lower),
-            Tobit if y >= upper => one - below(upper),
-            Tobit => density(last.exp()),
-            Truncreg if y <= lower || y >= upper => one,
-            Truncreg => density(last.exp()) / (below(upper) - below(lower)),
-            _ => {
-                let (q, sigma, rho) = (
-                    index(&p.z, &theta[p.x.len() + 1..], i),
-                    theta[theta.len() - 2].exp(),
-                    last.tanh(),
-                );
-                if p.selected[i] == 0.0 {
-                    cdf(-q)
-                } else {
-                    density(sigma) * cdf((q + rho * (-mean + y) / sigma) / (one - rho * rho).sqrt())
-                }
-            }
-        }
-    };
-    (0..p.y.len()).map(|i| row(i).ln()).sum()
-}
+use crate::textbook::{Dual, row_loglik};
 
 #[test]
 fn loglik_gradient_and_covariance_away_from_the_maximum() {
@@ -84,10 +33,17 @@ fn loglik_gradient_and_covariance_away_from_the_maximum() {
             _ => (*value, 1.0),
         };
         let (theta, slopes): (Vec<_>, Vec<_>) = fit.names().iter().zip(&start).map(working).unzip();
-        let len = theta.len();
+        let (len, names) = (theta.len(), fit.names());
         let at = |i: usize, j: usize| {
             let seed = |k: usize| Dual::new(theta[k], f64::from(k == i), f64::from(k == j), 0.0);
-            loglik(&problem, &(0..len).map(seed).collect::<Vec<_>>())
+            let working: Vec<_> = (0..len).map(seed).collect();
+            let natural = |(name, value): (&String, &Dual)| match name.as_str() {
+                "sigma" => value.exp(),
+                "rho" => value.tanh(),
+                _ => *value,
+            };
+            let natural: Vec<_> = names.iter().zip(&working).map(natural).collect();
+            (0..problem.y.len()).map(|row| row_loglik(&problem, &natural, row)).sum::<Dual>()
         };
         close(fit.loglik, at(0, 0).re, 1e-13);
         let covariance =

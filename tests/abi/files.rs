@@ -5,11 +5,11 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::harness::{Estimator, Problem};
+use crate::harness::*;
 
 pub type Columns = HashMap<String, Vec<f64>>;
 
-fn read(name: &str) -> String {
+pub fn read(name: &str) -> String {
     fs::read_to_string(format!("{}/tests/data/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
@@ -62,6 +62,18 @@ pub fn problem(case: &Value) -> Problem {
         ("heckman", _) => Estimator::TwoStep,
         (other, _) => panic!("no estimator {other}"),
     };
+    let options = &case["options"];
+    let kind = if options["weight_kind"] == "frequency" {
+        MILLS_WEIGHTS_FREQUENCY
+    } else {
+        MILLS_WEIGHTS_PROBABILITY
+    };
+    let vcovs = [
+        ("opg", MILLS_VCOV_OPG),
+        ("robust", MILLS_VCOV_ROBUST),
+        ("cluster", MILLS_VCOV_CLUSTER),
+        ("hac", MILLS_VCOV_HAC),
+    ];
     Problem {
         x: matrix("x"),
         z: matrix("z"),
@@ -69,6 +81,10 @@ pub fn problem(case: &Value) -> Problem {
         z_names: strings(&roles["z"]),
         selected: column(&roles["selected"]).unwrap_or_default(),
         limits,
+        weights: column(&options["weights"]).map(|weights| (weights, kind)),
+        clusters: [column(&options["cluster"]), None],
+        lags: options["lags"].as_u64().map(|lags| lags as usize),
+        vcov: vcovs.into_iter().find(|(name, _)| options["vcov"] == *name).map(|(_, vcov)| vcov),
         ..Problem::new(estimator, &column(&roles["y"]).unwrap(), &[])
     }
 }

@@ -111,6 +111,10 @@ impl Layout {
     }
 }
 
+pub fn view(stored: &Option<Stored>) -> Option<&mills_vector> {
+    stored.as_ref().map(|stored| &stored.vector)
+}
+
 /// An estimator, its data and its options.
 #[derive(Clone, Debug)]
 pub struct Problem {
@@ -128,6 +132,14 @@ pub struct Problem {
     pub tolerance: Option<f64>,
     pub max_iterations: Option<usize>,
     pub start: Option<Vec<f64>>,
+    pub intercept: bool,
+    pub weights: Option<(Vec<f64>, mills_weights)>,
+    pub offset: Option<Vec<f64>>,
+    pub clusters: [Option<Vec<f64>>; 2],
+    pub vcov: Option<mills_vcov>,
+    pub lags: Option<usize>,
+    pub small_sample: bool,
+    pub level: Option<f64>,
 }
 
 #[derive(Debug)]
@@ -193,6 +205,14 @@ impl Problem {
             tolerance: None,
             max_iterations: None,
             start: None,
+            intercept: true,
+            weights: None,
+            offset: None,
+            clusters: [None, None],
+            vcov: None,
+            lags: None,
+            small_sample: true,
+            level: None,
         }
     }
 
@@ -216,9 +236,10 @@ impl Problem {
         let rows: Vec<_> = rows.into_iter().collect();
         self.with(|p| {
             let columns = [&mut p.y, &mut p.selected].into_iter().chain(&mut p.x).chain(&mut p.z);
-            for column in
-                columns.chain(p.row_limits.iter_mut().flatten()).filter(|column| !column.is_empty())
-            {
+            let others = p.row_limits.iter_mut().flatten().chain(p.clusters.iter_mut().flatten());
+            let others =
+                others.chain(&mut p.offset).chain(p.weights.as_mut().map(|(weights, _)| weights));
+            for column in columns.chain(others).filter(|column| !column.is_empty()) {
                 *column = rows.iter().map(|&row| column[row]).collect();
             }
         })
@@ -234,20 +255,38 @@ impl Problem {
         [layout.vector(&self.y), x, layout.vector(&self.selected), z]
     }
 
+    /// The views of the weights, the offset and the two clusterings.
+    pub fn extras(&self) -> [Option<Stored>; 4] {
+        let [first, second] = self.clusters.each_ref().map(Option::as_ref);
+        let weights = self.weights.as_ref().map(|(weights, _)| weights);
+        [weights, self.offset.as_ref(), first, second]
+            .map(|values| values.map(|values| self.layout.vector(values)))
+    }
+
     pub fn with_options<R>(&self, body: impl FnOnce(&mut mills_options) -> R) -> R {
-        let mut options = mills_options_new();
+        let (mut options, extras) = (mills_options_new(), self.extras());
         let start = self.start.as_ref().map(|start| self.layout.vector(start));
-        let statuses = [
-            Some(mills_options_set_threads(Some(&mut options), self.threads)),
-            Some(mills_options_set_start(
-                Some(&mut options),
-                start.as_ref().map(|start| &start.vector),
-            )),
-            self.tolerance.map(|value| mills_options_set_tolerance(Some(&mut options), value)),
-            self.max_iterations
-                .map(|value| mills_options_set_max_iterations(Some(&mut options), value)),
+        let [weights, offset, first, second] = extras.each_ref().map(view);
+        let kind = self.weights.as_ref().map_or(MILLS_WEIGHTS_FREQUENCY, |(_, kind)| *kind);
+        let o = &mut *options;
+        let always = [
+            mills_options_set_threads(Some(o), self.threads),
+            mills_options_set_start(Some(o), view(&start)),
+            mills_options_set_intercept(Some(o), self.intercept.into()),
+            mills_options_set_weights(Some(o), weights, kind),
+            mills_options_set_offset(Some(o), offset),
+            mills_options_set_clusters(Some(o), first),
+            mills_options_set_clusters2(Some(o), second),
+            mills_options_set_small_sample(Some(o), self.small_sample.into()),
         ];
-        assert!(statuses.into_iter().flatten().all(|status| status == MILLS_OK));
+        let given = [
+            self.tolerance.map(|value| mills_options_set_tolerance(Some(o), value)),
+            self.max_iterations.map(|value| mills_options_set_max_iterations(Some(o), value)),
+            self.vcov.map(|value| mills_options_set_vcov(Some(o), value)),
+            self.lags.map(|value| mills_options_set_lags(Some(o), value)),
+            self.level.map(|value| mills_options_set_level(Some(o), value)),
+        ];
+        assert!(given.into_iter().flatten().chain(always).all(|status| status == MILLS_OK));
         body(&mut options)
     }
 
@@ -429,6 +468,11 @@ impl Table {
             .chunks(cols)
             .map(Vec::from)
             .collect()
+    }
+
+    pub fn row_names(&self) -> Vec<String> {
+        let table = Some(&*self.0);
+        (0..mills_table_rows(table)).map(|row| string(mills_table_row_name(table, row))).collect()
     }
 
     pub fn text(&self) -> String {

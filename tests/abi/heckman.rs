@@ -182,3 +182,16 @@ fn a_failure_of_the_first_step_reaches_the_caller() {
             .is(MILLS_ERROR_DATA, &["`selected` is 0 in every row"]);
     }
 }
+
+#[test]
+fn degenerate_outcomes_and_selection_are_named() {
+    let exact = simulate::problem(TwoStep, 6, 300, 1)
+        .with(|p| p.y = p.x[0].iter().map(|x| 1.0 + 0.1 * x).collect());
+    exact.fit().notes(MILLS_NOTE_EXACT_FIT, &["exactly"]);
+    exact.with(|p| p.estimator = Heckman).failure().is(MILLS_ERROR_NO_MAXIMUM, &["exactly"]);
+    tiny(Heckman)
+        .with(|p| p.y.fill(NAN))
+        .failure()
+        .is(MILLS_ERROR_DATA, &["4 rows with missing values"]);
+    tiny(Heckman).with(|p| p.z.clear()).failure().is(MILLS_ERROR_NOT_IDENTIFIED, &["Mills ratio"]);
+}

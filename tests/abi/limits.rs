@@ -126,3 +126,32 @@ fn a_truncated_normal_has_a_maximum_exactly_when_it_is_lighter_than_an_exponenti
         }
     }
 }
+
+#[test]
+fn exact_whole_numbers_are_not_taken_for_a_rounded_limit() {
+    let tobit = |y: [f64; 8], lower: f64| {
+        Problem { limits: [lower, INF], ..Problem::new(Tobit, &y, &[&X]) }.fit()
+    };
+    printed(tobit(T.map(|t| t + 20_000_003.0), 20_000_003.0).coef[1], 0.968996);
+    let single = tobit(T.map(|t| f64::from((1e6 * t + 20_000_003.0) as f32)), 20_000_003.0);
+    assert_eq!(single.statistic("left_censored"), 3.0);
+}
+
+#[test]
+fn narrow_windows_for_each_row_have_a_maximum_only_if_the_density_bends() {
+    let windows = |width: f64, lower: Vec<f64>, places: Vec<f64>| {
+        let y: Vec<_> =
+            lower.iter().zip(places).map(|(lower, place)| lower + width * place).collect();
+        let upper = lower.iter().map(|lower| lower + width).collect();
+        Problem { row_limits: Some([lower, upper]), ..Problem::new(Truncreg, &y, &[]) }
+    };
+    let lower = vec![0.0, 3.0, 6.0, 9.0, 12.0, 15.0];
+    for width in [0.3, 0.03, 0.003] {
+        // The outcome leans away from the middle window, as no normal density does.
+        let outwards = windows(width, lower.clone(), vec![0.2, 0.4, 0.3, 0.6, 0.7, 0.9]);
+        outwards.failure().is(MILLS_ERROR_NO_MAXIMUM, &["sigma grows without bound"]);
+        // Leaning inwards symmetrically, it has its mean in the middle.
+        let inwards = windows(width, lower.clone(), vec![0.9, 0.7, 0.6, 0.4, 0.3, 0.1]);
+        close(inwards.fit().coef[0], 7.5 + 0.5 * width, 1e-8);
+    }
+}

@@ -1,5 +1,6 @@
 //! Tables, intervals and summaries.
 
+use crate::after::*;
 use crate::files::{case, problem};
 use crate::harness::{Estimator::*, *};
 
@@ -58,4 +59,45 @@ fn a_name_stays_on_its_line() {
     assert_eq!(fit.names()[1], "â\nge\u{1b}[0m");
     assert!(fit.table(mills_fit_coefficients).text().contains("â\\nge\\u{1b}[0m  "));
     assert_eq!(fit.table(mills_fit_statistics).get("nobs", "value"), 8.0);
+}
+
+#[test]
+fn regression_tables_read_as_recorded() {
+    let fits = ["ols_mroz", "heckman_mroz_wooldridge_twostep", "heckman_mroz_ml_robust"]
+        .map(|id| problem(&case(id)).fit());
+    for (name, format) in [
+        ("text", MILLS_FORMAT_TEXT),
+        ("markdown", MILLS_FORMAT_MARKDOWN),
+        ("latex", MILLS_FORMAT_LATEX),
+    ] {
+        insta::assert_snapshot!(name, side_by_side(&fits.each_ref(), &[], format).unwrap());
+    }
+    side_by_side(&[], &[], MILLS_FORMAT_TEXT)
+        .unwrap_err()
+        .is(MILLS_ERROR_ARGUMENT, &["at least one"]);
+    side_by_side(&[&fits[0]], &[], 3).unwrap_err().is(MILLS_ERROR_ARGUMENT, &["format 3"]);
+}
+
+#[test]
+fn names_in_a_regression_table_stay_text() {
+    let name = "[a]|<b>_50%&$\\{\n";
+    let fit = Problem { x_names: vec![name.into(); 2], ..Problem::new(Ols, &T, &[&X, &B]) }.fit();
+    let escaped = [
+        (MILLS_FORMAT_TEXT, r"[a]|<b>_50%&$\{\n"),
+        (MILLS_FORMAT_MARKDOWN, r"\[a\]\|&lt;b\>\_50%&amp;\$\\{\\n"),
+        (MILLS_FORMAT_LATEX, r"{[}a]$|$$<$b$>$\_50\%\&\$\textbackslash{}\{\textbackslash{}n"),
+    ];
+    for (format, expected) in escaped {
+        let text = side_by_side(&[&fit], &[name], format).unwrap();
+        assert_eq!(text.matches(expected).count(), 3, "{text}");
+    }
+}
+
+#[test]
+fn margins_read_as_recorded() {
+    let (problem, mut request) =
+        (problem(&case("tobit_affairs_twolimit")), Request::new("censored_mean"));
+    request.factor(&["children"]);
+    request.value("age", 30.0);
+    insta::assert_snapshot!(problem.fit().margins(&problem, &request).unwrap().text());
 }

@@ -1,0 +1,133 @@
+//! The handle for the rows that a call after a fit reads.
+
+use super::error::{mills_status, required, set};
+use super::views::{matrix, mills_matrix, mills_vector, optional};
+use crate::data::{Data, Limit, WeightKind, Weights};
+use crate::error::Result;
+
+/// Views of rows, old or new, by their role. Each setter copies a view, not its numbers or names,
+/// and NULL unsets it. A call reads only the roles that it needs. Free it with `mills_data_free`.
+#[derive(Default)]
+pub struct mills_data {
+    y: Option<mills_vector>,
+    x: Option<mills_matrix>,
+    selected: Option<mills_vector>,
+    z: Option<mills_matrix>,
+    limits: [Option<mills_vector>; 2],
+    offset: Option<mills_vector>,
+    weights: Option<mills_vector>,
+    clusters: [Option<mills_vector>; 2],
+}
+
+/// New data with no views.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_data_new() -> Box<mills_data> {
+    Box::default()
+}
+
+/// Frees the handle, and nothing that it views. NULL is allowed.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_data_free(data: Option<Box<mills_data>>) {
+    drop(data);
+}
+
+/// The outcome. Residuals and scores need it. With it, margins use only the rows that the estimator
+/// would; without it, every row that has its regressors.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_data_set_y(
+    data: Option<&mut mills_data>,
+    y: Option<&mills_vector>,
+) -> mills_status {
+    set(data, |data| data.y = y.copied())
+}
+
+/// The outcome's regressors, in the fit's order. If both have names, they must agree.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_data_set_x(
+    data: Option<&mut mills_data>,
+    x: Option<&mills_matrix>,
+) -> mills_status {
+    set(data, |data| data.x = x.copied())
+}
+
+/// The selection indicator, which goes with `y`.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_data_set_selected(
+    data: Option<&mut mills_data>,
+    selected: Option<&mills_vector>,
+) -> mills_status {
+    set(data, |data| data.selected = selected.copied())
+}
+
+/// The regressors of the selection equation.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_data_set_z(
+    data: Option<&mut mills_data>,
+    z: Option<&mills_matrix>,
+) -> mills_status {
+    set(data, |data| data.z = z.copied())
+}
+
+/// Limits for each row, in place of the fit's. They are needed where the fit's varied by row.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_data_set_limits(
+    data: Option<&mut mills_data>,
+    lower: Option<&mills_vector>,
+    upper: Option<&mills_vector>,
+) -> mills_status {
+    set(data, |data| data.limits = [lower.copied(), upper.copied()])
+}
+
+/// The offset, which is needed if the fit had one.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_data_set_offset(
+    data: Option<&mut mills_data>,
+    offset: Option<&mills_vector>,
+) -> mills_status {
+    set(data, |data| data.offset = offset.copied())
+}
+
+/// Weights for margins, which need them if the fit had them, and for scores.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_data_set_weights(
+    data: Option<&mut mills_data>,
+    weights: Option<&mills_vector>,
+) -> mills_status {
+    set(data, |data| data.weights = weights.copied())
+}
+
+/// Cluster labels. They serve only to drop the rows whose label is NaN, as the estimator did.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_data_set_clusters(
+    data: Option<&mut mills_data>,
+    clusters: Option<&mills_vector>,
+    clusters2: Option<&mills_vector>,
+) -> mills_status {
+    set(data, |data| data.clusters = [clusters.copied(), clusters2.copied()])
+}
+
+/// The Rust form of a handle that must not be NULL.
+pub(super) unsafe fn rows<'a>(data: Option<&mills_data>) -> Result<Data<'a>> {
+    let data = required(data, "`data`")?;
+    // SAFETY: by the contract the arrays that the handle borrows are valid during the call.
+    let vector = |view: &Option<mills_vector>, name| unsafe { optional(view.as_ref(), name) };
+    let matrix = |view: &Option<mills_matrix>, name| {
+        // SAFETY: the same.
+        view.as_ref().map(|view| unsafe { matrix(Some(view), name) }).transpose()
+    };
+    Ok(Data {
+        y: vector(&data.y, "`y`")?,
+        x: matrix(&data.x, "`x`")?,
+        indicator: vector(&data.selected, "`selected`")?,
+        z: matrix(&data.z, "`z`")?,
+        lower: vector(&data.limits[0], "`lower`")?.map_or(Limit::None, Limit::PerRow),
+        upper: vector(&data.limits[1], "`upper`")?.map_or(Limit::None, Limit::PerRow),
+        offset: vector(&data.offset, "`offset`")?,
+        weights: vector(&data.weights, "`weights`")?
+            .map(|values| Weights { values, kind: WeightKind::Analytic }),
+        clusters: [
+            vector(&data.clusters[0], "`clusters`")?,
+            vector(&data.clusters[1], "`clusters2`")?,
+        ],
+    })
+}

@@ -1,0 +1,73 @@
+//! What a fit remembers of the data that it came from.
+
+use crate::data::WeightKind;
+use crate::data::sample::{Direction, Sample};
+
+/// See the module.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    /// For each equation, whether the caller named its columns.
+    pub named: Vec<bool>,
+    /// For each equation, the directions that separate.
+    pub separations: Vec<Vec<Direction>>,
+    /// The kind of weights, if there were any.
+    pub weights: Option<WeightKind>,
+    /// Whether there was an offset.
+    pub offset: bool,
+    /// Enough to tell one sample from another.
+    pub fingerprint: Fingerprint,
+}
+
+/// See [`Origin::fingerprint`].
+#[derive(Clone, Copy, Debug)]
+pub struct Fingerprint {
+    /// The number of rows in the views.
+    pub rows: f64,
+    /// A hash of the positions of those that were not used.
+    pub dropped: f64,
+    /// The weighted mean of the outcome.
+    pub mean: f64,
+    /// Its standard deviation.
+    pub spread: f64,
+}
+
+impl Origin {
+    /// That of a scanned sample.
+    pub fn of(sample: &Sample) -> Self {
+        let (first, tally) = (&sample.equations[0], &sample.tally);
+        let [mean, square] = tally.outcome.map(|sum| sum / first.regression.weight);
+        let unit = first.basis.response_scale().recip();
+        Self {
+            named: sample
+                .equations
+                .iter()
+                .map(|equation| equation.matrix.name(0).is_some())
+                .collect(),
+            separations: sample
+                .equations
+                .iter()
+                .map(|equation| equation.separations.clone())
+                .collect(),
+            weights: sample.data.weights.as_ref().map(|weights| weights.kind),
+            offset: sample.data.offset.is_some(),
+            fingerprint: Fingerprint {
+                rows: sample.total_rows(),
+                dropped: tally.dropped,
+                mean: sample.origin() + unit * mean,
+                spread: unit * (square - mean * mean).max(0.0).sqrt(),
+            },
+        }
+    }
+}
+
+impl Fingerprint {
+    /// Whether two samples of equal size could be the same. Positions count only within equal views,
+    /// so a sample matches a copy of itself that leaves out the missing rows.
+    pub fn matches(&self, other: &Self) -> bool {
+        let slack = 1e-9 * self.spread + 1e-13 * self.mean.abs();
+        let same_rows = self.rows != other.rows || self.dropped == other.dropped;
+        same_rows
+            && (self.mean - other.mean).abs() <= slack
+            && (self.spread - other.spread).abs() <= 1e3 * slack
+    }
+}

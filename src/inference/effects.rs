@@ -1,0 +1,267 @@
+//! The pass behind marginal effects: weighted sums over the rows, each with its exact derivatives
+//! by the parameters.
+//!
+//! With T the target and ηₖ the indices, a variable v has the effect Σₖ Tₖ·∂ηₖ/∂v. Its derivative by
+//! θ is Σₖ (Σₗ Tₖₗ·∂ηₗ/∂θ)·∂ηₖ/∂v + Tₖ·∂²ηₖ/∂v∂θ.
+
+use super::predict::Predictor;
+use super::variables::{Kind, Variables};
+use crate::data::block::Block;
+use crate::engine::runner::Runner;
+use crate::error::Result;
+use crate::math::column::{Column, for_rows, sum_rows};
+use crate::math::elementary::ln;
+
+/// One sum over the rows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Measure {
+    /// The target.
+    Target,
+    /// Its derivative by a linear index, from which every linear variable's effect follows.
+    Shift(usize),
+    /// Its derivative by a variable.
+    Slope(usize),
+    /// The target with a variable set to a value.
+    At(usize, f64),
+    /// The target at a factor's base level, and then at each of its other levels.
+    Levels(usize),
+}
+
+/// What to sum, and over what.
+pub struct Effects<'a> {
+    /// The target, on standardised terms.
+    pub predictor: Predictor<'a>,
+    /// The variables.
+    pub variables: &'a Variables<'a>,
+    /// Whether the target is replaced by its logarithm.
+    pub of_log: bool,
+    /// Whether each derivative is multiplied by its variable.
+    pub by_log: bool,
+    /// Whether the row is one of means, whose derived cells are recomputed and not checked.
+    pub of_means: bool,
+}
+
+impl Effects<'_> {
+    /// How many sums a measure has.
+    pub fn parts(&self, measure: Measure) -> usize {
+        if let Measure::Levels(factor) = measure {
+            1 + self.variables.factors[factor].len()
+        } else {
+            1
+        }
+    }
+
+    /// The number of rows, their weight, and then for each part of each measure its sum and the
+    /// derivatives of that.
+    pub fn sum(&self, measures: &[Measure], runner: &Runner) -> Result<Vec<f64>> {
+        let (variables, chain) = (self.variables, &self.predictor.chain);
+        let (stride, derived) = (1 + chain.len(), variables.derived());
+        let parts: usize = measures.iter().map(|&measure| self.parts(measure)).sum();
+        let saved = if measures
+            .iter()
+            .any(|measure| matches!(measure, Measure::At(..) | Measure::Levels(_)))
+        {
+            variables.cells.len()
+        } else {
+            0
+        };
+        let pass = self.predictor.pass(2 + parts * stride, 1 + chain.indices() + saved);
+        runner.sum(&pass, &|block, scratch, sums| {
+            let (work, scratch) = scratch.split_at_mut(1 + chain.indices());
+            let (saved, scratch) = scratch.split_at_mut(saved);
+            self.prepare(block, &derived, work, scratch)?;
+            sums[0] += sum_rows!(block.span, i => block.roles.weight.at(i).gt(0.0).pick(1.0, 0.0));
+            sums[1] += sum_rows!(block.span, i => block.roles.weight.at(i));
+
+            let (mut rest, mut current) = (&mut sums[2..], false);
+            for &measure in measures {
+                let own;
+                (own, rest) = rest.split_at_mut(self.parts(measure) * stride);
+                if let Measure::At(..) | Measure::Levels(_) = measure {
+                    self.add_settings(
+                        block,
+                        measure,
+                        [&mut *work, &mut *saved, &mut *scratch],
+                        own,
+                    )?;
+                    current = false;
+                    continue;
+                }
+                if !std::mem::replace(&mut current, true) {
+                    self.weighted(block, scratch)?;
+                }
+                let target = &scratch[chain.blocks.len()..];
+                match measure {
+                    Measure::Shift(index) => self.add_shift(block, index, target, work, own),
+                    Measure::Slope(variable) => self.add_slope(block, variable, target, work, own),
+                    _ => self.add_target(block, target, own),
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Checks the block, and gives the held variables their values.
+    pub fn prepare(
+        &self,
+        block: &mut Block,
+        derived: &[usize],
+        work: &mut [Column],
+        scratch: &mut [Column],
+    ) -> Result<()> {
+        let (variables, spare) = (self.variables, &mut work[0]);
+        if self.of_means {
+            variables.refresh(block, derived, spare);
+        } else {
+            // An infinite value is named before it can look like a wrong declaration or be replaced.
+            self.predictor.indices(block, scratch)?;
+            variables.verify(block, derived, [&mut *spare, &mut scratch[0]])?;
+        }
+        for (number, variable) in variables.variables.iter().enumerate() {
+            variable.held.into_iter().for_each(|value| variables.set(block, number, value, spare));
+        }
+        Ok(())
+    }
+
+    /// The position of Tₖₗ among the target's columns.
+    fn pair(&self, k: usize, l: usize) -> usize {
+        1 + self.predictor.chain.indices() + k.max(l) * (k.max(l) + 1) / 2 + k.min(l)
+    }
+
+    /// Evaluates the target, or its logarithm, times each row's weight.
+    fn weighted<'b>(&self, block: &Block, scratch: &'b mut [Column]) -> Result<&'b [Column]> {
+        let (span, weight, indices) =
+            (&block.span, &block.roles.weight, self.predictor.chain.indices());
+        let target = self.predictor.evaluate(block, scratch)?;
+        if self.of_log {
+            for_rows!(span, i => {
+                let value = target[0].at(i);
+                for k in 0..indices {
+                    target[1 + k].set(i, target[1 + k].at(i) / value);
+                    for l in 0..=k {
+                        let bend = target[self.pair(k, l)].at(i) / value;
+                        target[self.pair(k, l)].set(i, bend - target[1 + k].at(i) * target[1 + l].at(i));
+                    }
+                }
+                let positive = value.ge(f64::MIN_POSITIVE) & !value.infinite();
+                target[0].set(i, positive.pick(ln(value), f64::NAN));
+            });
+        }
+        for_rows!(span, i => {
+            for column in target.iter_mut() {
+                column.set(i, weight.at(i).gt(0.0).pick(weight.at(i) * column.at(i), 0.0));
+            }
+        });
+        Ok(target)
+    }
+
+    fn add_target(&self, block: &Block, target: &[Column], sums: &mut [f64]) {
+        let chain = &self.predictor.chain;
+        sums[0] += sum_rows!(block.span, i => target[0].at(i));
+        chain.add_chained(block, &target[1..=chain.indices()], &mut sums[1..]);
+    }
+
+    fn add_shift(
+        &self,
+        block: &Block,
+        index: usize,
+        target: &[Column],
+        work: &mut [Column],
+        sums: &mut [f64],
+    ) {
+        let pulls = &mut work[1..];
+        pulls
+            .iter_mut()
+            .enumerate()
+            .for_each(|(l, pull)| pull.clone_from(&target[self.pair(index, l)]));
+        sums[0] += sum_rows!(block.span, i => target[1 + index].at(i));
+        self.predictor.chain.add_chained(block, pulls, &mut sums[1..]);
+    }
+
+    fn add_slope(
+        &self,
+        block: &Block,
+        number: usize,
+        target: &[Column],
+        work: &mut [Column],
+        sums: &mut [f64],
+    ) {
+        let (span, variables) = (&block.span, self.variables);
+        let [rate, pulls @ ..] = work else { return };
+        pulls.iter_mut().for_each(|pull| pull.fill(0.0));
+        let variable = &variables.variables[number];
+        for cell in [&variable.source]
+            .into_iter()
+            .chain(&variable.followers)
+            .map(|&cell| &variables.cells[cell])
+        {
+            variables.evaluate(block, cell, Some(number), rate);
+            variables.multiply(block, (number, f64::from(self.by_log)), rate);
+            let (weight, coefficient) =
+                (&block.frames[cell.equation].weight, self.predictor.theta[cell.position]);
+            for_rows!(span, i => rate.set(i, weight.at(i).gt(0.0).pick(rate.at(i) * cell.scale, 0.0)));
+            let own = sum_rows!(span, i => target[1 + cell.equation].at(i) * rate.at(i));
+            sums[0] += coefficient * own;
+            sums[1 + cell.position] += own;
+            for (l, pull) in pulls.iter_mut().enumerate() {
+                let bend = &target[self.pair(cell.equation, l)];
+                for_rows!(span, i => pull.set(i, (bend.at(i) * rate.at(i)).mul_add(coefficient, pull.at(i))));
+            }
+        }
+        self.predictor.chain.add_chained(block, pulls, &mut sums[1..]);
+    }
+
+    /// Adds the target with variables set, and then puts them back.
+    fn add_settings(
+        &self,
+        block: &mut Block,
+        measure: Measure,
+        [work, saved, scratch]: [&mut [Column]; 3],
+        sums: &mut [f64],
+    ) -> Result<()> {
+        let (variables, spare) = (self.variables, &mut work[0]);
+        let (moved, base) = match &measure {
+            Measure::At(variable, value) => (std::slice::from_ref(variable), *value),
+            Measure::Levels(factor) => (&variables.factors[*factor][..], 0.0),
+            _ => return Ok(()),
+        };
+        let cells = || {
+            moved
+                .iter()
+                .map(|&number| &variables.variables[number])
+                .flat_map(|own| [&own.source].into_iter().chain(&own.followers))
+        };
+        cells().for_each(|&cell| saved[cell].clone_from(variables.cells[cell].column(block)));
+        moved.iter().for_each(|&number| variables.set(block, number, base, spare));
+        let levels = [None].into_iter().chain(moved.iter().copied().map(Some));
+        for (level, sums) in levels.zip(sums.chunks_mut(1 + self.predictor.chain.len())) {
+            level.into_iter().for_each(|number| variables.set(block, number, 1.0, spare));
+            self.add_target(block, self.weighted(block, scratch)?, sums);
+            level.into_iter().for_each(|number| variables.set(block, number, 0.0, spare));
+        }
+        cells().for_each(|&cell| variables.cells[cell].column_mut(block).clone_from(&saved[cell]));
+        Ok(())
+    }
+
+    /// The measures that give every variable's effect.
+    pub fn measures(&self, equations: &[usize]) -> Vec<Measure> {
+        let shifts = equations.iter().map(|&index| Measure::Shift(index)).filter(|_| !self.by_log);
+        let (mut slopes, mut settings) = (shifts.collect::<Vec<_>>(), Vec::new());
+        for (number, variable) in self.variables.variables.iter().enumerate() {
+            match variable.kind {
+                Kind::Continuous if self.by_log || !self.variables.is_linear(variable) => {
+                    slopes.push(Measure::Slope(number))
+                }
+                Kind::Change(values) => {
+                    settings.extend(values.map(|value| Measure::At(number, value)))
+                }
+                _ => {}
+            }
+        }
+        slopes
+            .into_iter()
+            .chain(settings)
+            .chain((0..self.variables.factors.len()).map(Measure::Levels))
+            .collect()
+    }
+}

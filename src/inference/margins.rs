@@ -1,0 +1,351 @@
+//! Marginal effects with delta-method errors, the regressors held fixed.
+
+use super::effects::{Effects, Measure};
+use super::predict::Predictor;
+use super::reading::Needs;
+use super::variables::{Declaration, Kind, Variables};
+use crate::data::sample::{Purpose, Sample};
+use crate::data::{Data, Limit, Matrix};
+use crate::engine::chain::Chain;
+use crate::engine::runner::Runner;
+use crate::error::{Result, error};
+use crate::fit::family::Target;
+use crate::fit::{Fit, State};
+use crate::math::column::sum_rows;
+use crate::math::gram::project;
+use crate::math::ldl::add_scaled;
+use crate::options::{Group, Options};
+use crate::report::{Estimates, Style, Table};
+use crate::text::{exact, list, printable, rows};
+
+/// What is reported for each variable v and the target T. A discrete variable gets the change in T,
+/// or in ln T where that is differentiated.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Effect {
+    /// ∂T/∂v.
+    #[default]
+    Derivative,
+    /// ∂ln T/∂ln v.
+    Elasticity,
+    /// ∂ln T/∂v.
+    OfLog,
+    /// ∂T/∂ln v.
+    ByLog,
+    /// No effect but T itself, overall and at each level of each factor.
+    Level,
+}
+
+/// Which marginal effects to compute.
+#[derive(Clone, Debug, Default)]
+pub struct Margins {
+    /// What is reported.
+    pub effect: Effect,
+    /// Evaluates it once, at the means of the variables, and does not average it over the rows.
+    pub at_means: bool,
+    /// How the columns are related, which are discrete, and which are held at a value.
+    pub declarations: Vec<Declaration>,
+}
+
+/// One row of the result: a mean, then its derivatives by the standardised parameters.
+struct Margin<'a> {
+    name: &'a str,
+    state: State,
+    values: Vec<f64>,
+}
+
+/// The means of each matrix's columns, the offset and the two limits.
+struct Means {
+    rows: f64,
+    columns: Vec<Vec<f64>>,
+    others: [f64; 3],
+}
+
+/// One request for margins.
+struct Request<'a> {
+    fit: &'a Fit,
+    margins: &'a Margins,
+    variables: Variables<'a>,
+    needs: Needs<'a>,
+    /// The parameters on the standardised terms.
+    theta: Vec<f64>,
+    runner: &'a Runner<'a>,
+}
+
+impl Fit {
+    /// One row for each variable, in the columns of [`Self::coefficients`]. If the target has parts,
+    /// each adds a column to a table of derivatives.
+    ///
+    /// If `data` has an outcome, only the rows that the estimator would use count.
+    pub fn margins(
+        &self,
+        data: &Data,
+        target: Option<&str>,
+        margins: &Margins,
+        options: &Options,
+    ) -> Result<Table> {
+        self.after("margins", options, &[Group::Level, Group::Range], |runner| {
+            let target = self.target(target)?;
+            if target.is_part && margins.effect != Effect::Derivative {
+                return Err(error!(
+                    Argument,
+                    "`{}` is a part of a derivative, and has no other effect", target.name
+                ));
+            }
+            let needs = Needs {
+                equations: target.equations,
+                limits: target.limits,
+                purpose: Purpose::Averaging,
+            };
+            let variables = Variables::new(self, target.equations, &margins.declarations)?;
+            let theta = self.working.chart.standardised(&self.working.theta);
+            let request = Request { fit: self, margins, variables, needs, theta, runner };
+            let data = self.complete(data, needs, options)?;
+            if !margins.at_means {
+                return request.table(&request.sample(&data)?, target, None);
+            }
+            let means = request.means(&request.sample(&data)?, target)?;
+            let row = means.row(&data)?;
+            let mut sample = request.sample(&row)?;
+            sample.equations.iter_mut().for_each(|equation| equation.separations.clear());
+            request.table(&sample, target, Some(means.rows))
+        })
+    }
+}
+
+impl Means {
+    /// One row of data, with the roles that `like` has.
+    fn row(&self, like: &Data) -> Result<Data<'_>> {
+        let matrix = |number: usize| {
+            self.columns
+                .get(number)
+                .map(|means| Matrix::row_major(means, 1, means.len()))
+                .transpose()
+        };
+        let limit = |given: &Limit, mean: f64| {
+            if matches!(given, Limit::PerRow(_)) { mean } else { given.fixed(mean) }
+        };
+        let [lower, upper] = [(&like.lower, 1), (&like.upper, 2)]
+            .map(|(given, k)| Limit::Fixed(limit(given, self.others[k])));
+        let data = Data {
+            x: matrix(0)?,
+            z: matrix(1)?,
+            offset: like.offset.as_ref().map(|_| self.others[..1].into()),
+            ..Data::default()
+        };
+        Ok(if like.has_limits() { data.between(lower, upper) } else { data })
+    }
+}
+
+fn no_rows() -> crate::Error {
+    error!(Data, "no row of the data can be used")
+}
+
+impl<'a> Request<'a> {
+    /// The rows, with the standardised terms as their columns, so that each can be rewritten.
+    fn sample<'b>(&self, data: &'b Data<'b>) -> Result<Sample<'b>> {
+        let mut sample = self.fit.sample(data, self.needs)?;
+        sample.equations.iter_mut().for_each(|equation| equation.basis.unsettle());
+        Ok(sample)
+    }
+
+    fn effects<'b>(
+        &'b self,
+        sample: &'b Sample<'b>,
+        target: &'b Target,
+        of_means: bool,
+    ) -> Effects<'b> {
+        let chain = Chain::new(sample, self.fit.family.model);
+        Effects {
+            predictor: Predictor::new(&self.fit.working, chain, &self.theta, target),
+            variables: &self.variables,
+            of_log: matches!(self.margins.effect, Effect::Elasticity | Effect::OfLog),
+            by_log: matches!(self.margins.effect, Effect::Elasticity | Effect::ByLog),
+            of_means,
+        }
+    }
+
+    fn means(&self, sample: &Sample, target: &Target) -> Result<Means> {
+        let (effects, derived) = (self.effects(sample, target, false), self.variables.derived());
+        let blocks = &effects.predictor.chain.blocks;
+        // The sums are the rows, the offset, two limits, each equation's weight, then its columns.
+        let first = 4 + blocks.len();
+        let sums = self.runner.sum(&effects.predictor.pass(first + self.theta.len(), 1), &|block, scratch, sums| {
+            let (work, scratch) = scratch.split_at_mut(1);
+            effects.prepare(block, &derived, work, scratch)?;
+            let (span, roles, weight) = (&block.span, &block.roles, &block.frames[0].weight);
+            sums[0] += sum_rows!(span, i => roles.weight.at(i).gt(0.0).pick(1.0, 0.0));
+            for (sum, role) in sums[1..].iter_mut().zip([&roles.offset, &roles.lower, &roles.upper]) {
+                *sum += sum_rows!(span, i => weight.at(i).gt(0.0).pick(weight.at(i) * role.at(i), 0.0));
+            }
+            for (number, (own, frame)) in blocks.iter().zip(&block.frames).enumerate() {
+                sums[4 + number] += sum_rows!(span, i => frame.weight.at(i));
+                project(span, frame.design(), &frame.weight, &mut sums[first + own.start..]);
+            }
+            Ok(())
+        })?;
+        if sums[0] == 0.0 {
+            return Err(no_rows());
+        }
+        let equation_means = |(number, own): (usize, &std::ops::Range<usize>)| {
+            let (basis, weight) =
+                (&sample.equations[number].basis, sums[4 + number].max(f64::MIN_POSITIVE));
+            let mean = |term: usize| {
+                basis.standard(term).0
+                    + sums[first + own.start + term] / weight / basis.standard(term).1
+            };
+            (basis.first()..basis.terms()).map(mean).collect()
+        };
+        let others = [1, 2, 3].map(|k| sums[k] / sums[4]);
+        Ok(Means {
+            rows: sums[0],
+            columns: blocks.iter().enumerate().map(equation_means).collect(),
+            others,
+        })
+    }
+
+    /// The number of rows, and each variable's margin.
+    fn margins(
+        &self,
+        sample: &Sample,
+        target: &Target,
+        of_means: bool,
+    ) -> Result<(f64, Vec<Margin<'a>>)> {
+        let (effects, variables) = (self.effects(sample, target, of_means), &self.variables);
+        let is_level = self.margins.effect == Effect::Level;
+        let mut measures = effects.measures(target.equations);
+        if is_level {
+            measures.retain(|measure| matches!(measure, Measure::Levels(_)));
+            measures.insert(0, Measure::Target);
+        } else if target.is_part {
+            measures.retain(|measure| matches!(measure, Measure::Shift(_) | Measure::Slope(_)));
+        }
+        let mut sums = effects.sum(&measures, self.runner)?;
+        let (count, weight, stride) = (sums[0], sums[1], 1 + self.theta.len());
+        if count == 0.0 {
+            return Err(no_rows());
+        }
+        sums.iter_mut().for_each(|sum| *sum /= weight);
+        let part = |wanted: Measure, part: usize| {
+            let place = measures.iter().position(|measure| *measure == wanted)?;
+            let before: usize =
+                measures[..place].iter().map(|&measure| effects.parts(measure)).sum();
+            Some(&sums[2 + (before + part) * stride..][..stride])
+        };
+        let change =
+            |from: &[f64], to: &[f64]| to.iter().zip(from).map(|(to, from)| to - from).collect();
+
+        let mut margins = Vec::new();
+        margins.extend(part(Measure::Target, 0).map(|values| Margin {
+            name: "overall",
+            state: State::Estimated,
+            values: values.into(),
+        }));
+        for (number, variable) in variables.variables.iter().enumerate() {
+            let values = match variable.kind {
+                Kind::Level(factor) => {
+                    let own = variables.factors[factor]
+                        .iter()
+                        .position(|&level| level == number)
+                        .map_or(0, |k| k + 1);
+                    let [base, level] = [0, own].map(|k| part(Measure::Levels(factor), k));
+                    if let Some(base) = base.filter(|_| is_level && own == 1) {
+                        margins.push(Margin {
+                            name: "(base)",
+                            state: State::Estimated,
+                            values: base.into(),
+                        });
+                    }
+                    base.zip(level).map(
+                        |(base, level)| if is_level { level.into() } else { change(base, level) },
+                    )
+                }
+                _ if is_level => continue,
+                Kind::Change([from, to]) => part(Measure::At(number, from), 0)
+                    .zip(part(Measure::At(number, to), 0))
+                    .map(|(from, to)| change(from, to)),
+                Kind::Continuous => part(Measure::Slope(number), 0)
+                    .map(Vec::from)
+                    .or_else(|| self.linear(number, |index| part(Measure::Shift(index), 0))),
+            };
+            let values = values
+                .filter(|_| variable.state == State::Estimated)
+                .unwrap_or_else(|| vec![f64::NAN; stride]);
+            margins.push(Margin { name: variable.name, state: variable.state, values });
+        }
+        Ok((count, margins))
+    }
+
+    /// A linear variable's effect, from the target's mean derivative by each index.
+    fn linear<'b>(
+        &self,
+        number: usize,
+        shift: impl Fn(usize) -> Option<&'b [f64]>,
+    ) -> Option<Vec<f64>> {
+        let (variable, mut values) =
+            (&self.variables.variables[number], vec![0.0; 1 + self.theta.len()]);
+        for cell in [&variable.source]
+            .into_iter()
+            .chain(&variable.followers)
+            .map(|&cell| &self.variables.cells[cell])
+        {
+            let (shift, rate) = (shift(cell.equation)?, cell.multiplier * cell.scale);
+            add_scaled(&mut values, self.theta[cell.position] * rate, shift);
+            values[1 + cell.position] += rate * shift[0];
+        }
+        Some(values)
+    }
+
+    /// `means_of` is the number of rows behind a sample that is one row of means.
+    fn table(&self, sample: &Sample, target: &Target, means_of: Option<f64>) -> Result<Table> {
+        let Fit { working, df, level, .. } = self.fit;
+        let (count, margins) = self.margins(sample, target, means_of.is_some())?;
+        let mut estimates = Estimates::new(*df, self.runner.options.level.unwrap_or(*level));
+        for Margin { name, state, values } in &margins {
+            estimates
+                .push(name, values[0], working.error_of(&working.chart.pull_back(&values[1..])))
+                .remark = state.remark();
+        }
+        let mut table = estimates.table;
+        for &name in target.parts.iter().filter(|_| self.margins.effect == Effect::Derivative) {
+            let (_, parts) =
+                self.margins(sample, self.fit.target(Some(name))?, means_of.is_some())?;
+            table.push_column(name, Style::Estimate, parts.iter().map(|part| part.values[0]));
+        }
+        table.caption = self.caption(
+            target,
+            means_of.map_or_else(
+                || format!("averaged over {}", rows(count)),
+                |count| format!("at the means of {}", rows(count)),
+            ),
+        );
+        Ok(table)
+    }
+
+    fn caption(&self, target: &Target, place: String) -> String {
+        let what = match self.margins.effect {
+            Effect::Derivative => "Marginal effects on",
+            Effect::Elasticity => "Elasticities of",
+            Effect::OfLog => "Marginal effects on the log of",
+            Effect::ByLog => "Effects of the log of each variable on",
+            Effect::Level => "Levels of",
+        };
+        let mut caption = format!("{what} {}, {place}\n", target.name);
+        let variables = || self.variables.variables.iter();
+        let discrete: Vec<_> = variables()
+            .filter(|variable| variable.kind != Kind::Continuous)
+            .map(|variable| variable.name)
+            .collect();
+        if !discrete.is_empty() && self.margins.effect != Effect::Level {
+            caption += &format!("Discrete changes: {}\n", list(&discrete));
+        }
+        let held: Vec<_> = variables()
+            .filter_map(|variable| {
+                Some(format!("{} = {}", printable(variable.name), exact(variable.held?)))
+            })
+            .collect();
+        if !held.is_empty() {
+            caption += &format!("Held at: {}\n", held.join(", "));
+        }
+        caption + "\n"
+    }
+}

@@ -1,0 +1,16 @@
+//! What follows a fit: predictions, residuals, marginal effects and tests. Each is written once,
+//! over a model's indices, scores and targets.
+
+mod cells;
+mod effects;
+mod hypotheses;
+mod margins;
+mod predict;
+mod reading;
+mod residuals;
+mod variables;
+
+pub use hypotheses::likelihood_ratio_test;
+pub use margins::{Effect, Margins};
+pub use residuals::Residual;
+pub use variables::Declaration;

@@ -1,0 +1,104 @@
+//! A fit as bytes: one JSON object that holds a version, a checksum and the fit.
+//!
+//! The checksum is the CRC-32 of the fit's text without its white space, so a file survives new line
+//! endings or indentation. Version 1 is laid out in [`version1`]; it must stay readable for ever.
+
+mod number;
+mod version1;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::error::{Error, Result, ensure_room, error};
+use crate::fit::Fit;
+
+const FORMAT: &str = "mills fit";
+const VERSION: u64 = 1;
+
+/// The most bytes in a saved fit. The widest model takes half of this.
+const MAX_BYTES: usize = 1 << 30;
+
+/// The most bytes that one number takes, in text or while it is read.
+const NUMBER_BYTES: usize = 26;
+
+/// What every version begins with.
+#[derive(Deserialize)]
+struct Label {
+    format: String,
+    version: u64,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Envelope<'a> {
+    format: String,
+    version: u64,
+    checksum: u32,
+    #[serde(borrow)]
+    fit: &'a RawValue,
+}
+
+fn checksum(text: &RawValue) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    text.get().split_ascii_whitespace().for_each(|word| hasher.update(word.as_bytes()));
+    hasher.finalize()
+}
+
+fn damaged(why: impl std::fmt::Display) -> Error {
+    error!(Data, "these bytes are damaged or are not a saved fit: {why}")
+}
+
+impl Fit {
+    /// The fit as bytes, from which [`Self::load`] makes one with the same bits.
+    pub fn save(&self) -> Result<Vec<u8>> {
+        ensure_room((1 << 17) + 4 * NUMBER_BYTES * self.vcov.len())?;
+        let unwritable = |cause: serde_json::Error| error!(Internal, "save: {cause}");
+        let fit =
+            serde_json::value::to_raw_value(&version1::Saved::of(self)).map_err(unwritable)?;
+        let envelope = Envelope {
+            format: FORMAT.into(),
+            version: VERSION,
+            checksum: checksum(&fit),
+            fit: &fit,
+        };
+        serde_json::to_vec(&envelope).map_err(unwritable)
+    }
+
+    /// The fit that was saved as these bytes, by this version of mills or an earlier one.
+    pub fn load(bytes: &[u8]) -> Result<Self> {
+        let read = || {
+            if bytes.len() > MAX_BYTES {
+                return Err(error!(
+                    TooLarge,
+                    "{} bytes are more than the limit of {MAX_BYTES}",
+                    bytes.len()
+                ));
+            }
+            match serde_json::from_slice(bytes).map_err(damaged)? {
+                Label { format, .. } if format != FORMAT => {
+                    return Err(damaged("they hold another format"));
+                }
+                Label { version: version @ 2.., .. } => {
+                    return Err(error!(
+                        Data,
+                        "this fit was saved in format {version} by a newer mills; this one reads up to {VERSION}"
+                    ));
+                }
+                Label { version, .. } if version != VERSION => {
+                    return Err(damaged("there is no such version"));
+                }
+                _ => {}
+            }
+            let envelope: Envelope = serde_json::from_slice(bytes).map_err(damaged)?;
+            if checksum(envelope.fit) != envelope.checksum {
+                return Err(damaged("the checksum is wrong"));
+            }
+            ensure_room((1 << 17) + 8 * bytes.len())?;
+            let saved: version1::Saved =
+                serde_json::from_str(envelope.fit.get()).map_err(damaged)?;
+            saved.into_fit().ok_or_else(|| {
+                damaged("their parts do not fit together, or this mills lacks their model")
+            })
+        };
+        read().map_err(|error| error.within("load"))
+    }
+}

@@ -1,0 +1,293 @@
+//! Format 1 of a saved fit. Its names and the order of its lists are fixed.
+
+use nalgebra::DMatrix;
+use serde::{Deserialize, Serialize};
+
+use super::number::{Number, convert};
+use crate::data::WeightKind;
+use crate::data::basis::Basis;
+use crate::data::sample::{Direction, MAX_COLUMNS};
+use crate::engine::parameters::Chart;
+use crate::fit::{Fingerprint, Fit, Note, NoteKind, Origin, Parameter, Role, State, Test, Working};
+use crate::models::FAMILIES;
+
+const STATES: [(State, &str); 4] = [
+    (State::Estimated, "estimated"),
+    (State::Collinear, "collinear"),
+    (State::SeparatesUp, "separates_up"),
+    (State::SeparatesDown, "separates_down"),
+];
+
+const WEIGHTS: [(WeightKind, &str); 3] = [
+    (WeightKind::Frequency, "frequency"),
+    (WeightKind::Analytic, "analytic"),
+    (WeightKind::Probability, "probability"),
+];
+
+const NOTES: [(NoteKind, &str); 12] = [
+    (NoteKind::Collinear, "collinear"),
+    (NoteKind::Separation, "separation"),
+    (NoteKind::Truncated, "truncated"),
+    (NoteKind::NoneCensored, "none_censored"),
+    (NoteKind::OtherMaximum, "other_maximum"),
+    (NoteKind::BoundaryHigher, "boundary_higher"),
+    (NoteKind::RhoOutOfRange, "rho_out_of_range"),
+    (NoteKind::NoExclusion, "no_exclusion"),
+    (NoteKind::NotIterated, "not_iterated"),
+    (NoteKind::ExactFit, "exact_fit"),
+    (NoteKind::Flat, "flat"),
+    (NoteKind::NegativeVariance, "negative_variance"),
+];
+
+fn word<T: PartialEq>(words: &[(T, &str)], value: T) -> String {
+    words.iter().find(|(own, _)| *own == value).map_or("", |(_, word)| word).into()
+}
+
+fn meaning<T: Copy>(words: &[(T, &str)], word: &str) -> Option<T> {
+    words.iter().find(|(_, own)| *own == word).map(|(value, _)| *value)
+}
+
+/// The lower triangle of a symmetric square, by rows.
+fn triangle(square: &[f64], side: usize) -> Vec<Number> {
+    (0..side)
+        .flat_map(|i| square[i * side..=i * side + i].iter().map(|&value| value.into()))
+        .collect()
+}
+
+fn square(triangle: &[Number], side: usize) -> Option<DMatrix<f64>> {
+    let cell = |i: usize, j: usize| triangle[i.max(j) * (i.max(j) + 1) / 2 + i.min(j)].into();
+    (triangle.len() == side * (side + 1) / 2).then(|| DMatrix::from_fn(side, side, cell))
+}
+
+#[derive(Deserialize, Serialize)]
+struct SavedParameter {
+    name: String,
+    state: String,
+    estimate: Number,
+    se: Number,
+    gradient: Number,
+}
+
+/// How one equation's columns become working columns: see [`Basis`].
+#[derive(Deserialize, Serialize)]
+struct SavedEquation {
+    intercept: bool,
+    named: bool,
+    origin: Number,
+    /// The centre and the scale of each term, then of the response.
+    standards: Vec<[Number; 2]>,
+    residuals: Vec<Vec<Number>>,
+    kept: Vec<usize>,
+    /// Each separating direction's coefficients and tolerance.
+    separations: Vec<(Vec<Number>, Number)>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct SavedTest {
+    name: String,
+    title: String,
+    statistic: Number,
+    df: [Number; 2],
+}
+
+/// See the module.
+#[derive(Deserialize, Serialize)]
+pub struct Saved {
+    model: String,
+    parameters: Vec<SavedParameter>,
+    vcov: Vec<Number>,
+    errors: String,
+    robust: bool,
+    df: Number,
+    level: Number,
+    converged: bool,
+    statistics: Vec<(String, Number)>,
+    tests: Vec<SavedTest>,
+    notes: Vec<(String, String)>,
+    other_maxima: Vec<(Number, Vec<Number>)>,
+    weights: Option<String>,
+    offset: bool,
+    /// The fields of [`Fingerprint`], in order.
+    fingerprint: [Number; 4],
+    equations: Vec<SavedEquation>,
+    working: Vec<Number>,
+    working_vcov: Vec<Number>,
+}
+
+impl SavedEquation {
+    fn of(fit: &Fit, number: usize) -> Self {
+        let (basis, origin) = &fit.working.chart.linear[number];
+        let direction =
+            |direction: &Direction| (convert(&direction.coefficients), direction.tolerance.into());
+        Self {
+            intercept: basis.has_intercept(),
+            named: fit.origin.named[number],
+            origin: (*origin).into(),
+            standards: (0..=basis.terms())
+                .map(|term| <[f64; 2]>::from(basis.standard(term)).map(Into::into))
+                .collect(),
+            residuals: basis.residuals().iter().map(|residual| convert(residual)).collect(),
+            kept: basis.kept().into(),
+            separations: fit.origin.separations[number].iter().map(direction).collect(),
+        }
+    }
+
+    fn basis(&self) -> Option<(Basis, f64)> {
+        let standards: Vec<_> =
+            self.standards.iter().map(|&[centre, scale]| (centre.into(), scale.into())).collect();
+        let residuals = self.residuals.iter().map(|residual| convert(residual)).collect();
+        let basis = Basis::from_parts(self.intercept, &standards, residuals, self.kept.clone())?;
+        let whole =
+            self.separations.iter().all(|(coefficients, _)| coefficients.len() == basis.terms());
+        (whole && basis.terms() <= MAX_COLUMNS + 1 && !basis.kept().is_empty())
+            .then_some((basis, self.origin.into()))
+    }
+
+    fn directions(&self) -> Vec<Direction> {
+        let direction = |(coefficients, tolerance): &(Vec<Number>, Number)| Direction {
+            coefficients: convert(coefficients),
+            tolerance: (*tolerance).into(),
+        };
+        self.separations.iter().map(direction).collect()
+    }
+}
+
+impl Saved {
+    /// The saved form of a fit.
+    pub fn of(fit: &Fit) -> Self {
+        let Fingerprint { rows, dropped, mean, spread } = fit.origin.fingerprint;
+        let parameter = |(k, parameter): (usize, &Parameter)| SavedParameter {
+            name: parameter.name.clone(),
+            state: word(&STATES, parameter.state),
+            estimate: fit.coef[k].into(),
+            se: fit.se[k].into(),
+            gradient: fit.gradient[k].into(),
+        };
+        let test = |test: &Test| SavedTest {
+            name: test.name.to_string(),
+            title: test.title.to_string(),
+            statistic: test.statistic.into(),
+            df: [test.df.into(), test.df2.into()],
+        };
+        Self {
+            model: fit.family.key.into(),
+            parameters: fit.parameters.iter().enumerate().map(parameter).collect(),
+            vcov: triangle(&fit.vcov, fit.coef.len()),
+            errors: fit.errors.to_string(),
+            robust: fit.robust,
+            df: fit.df.into(),
+            level: fit.level.into(),
+            converged: fit.converged,
+            statistics: fit
+                .statistics
+                .iter()
+                .map(|(name, value)| (name.to_string(), (*value).into()))
+                .collect(),
+            tests: fit.tests.iter().map(test).collect(),
+            notes: fit
+                .notes
+                .iter()
+                .map(|note| (word(&NOTES, note.kind), note.text.clone()))
+                .collect(),
+            other_maxima: fit
+                .other_maxima
+                .iter()
+                .map(|(loglik, at)| ((*loglik).into(), convert(at)))
+                .collect(),
+            weights: fit.origin.weights.map(|kind| word(&WEIGHTS, kind)),
+            offset: fit.origin.offset,
+            fingerprint: [rows, dropped, mean, spread].map(Into::into),
+            equations: (0..fit.origin.named.len())
+                .map(|number| SavedEquation::of(fit, number))
+                .collect(),
+            working: convert(&fit.working.theta),
+            working_vcov: triangle(fit.working.covariance.as_slice(), fit.working.theta.len()),
+        }
+    }
+
+    /// The fit, if every length and every word is one that a fit could have.
+    pub fn into_fit(self) -> Option<Fit> {
+        let family = *FAMILIES.iter().find(|family| family.key == self.model)?;
+        let chart = Chart::new(
+            self.equations.iter().map(SavedEquation::basis).collect::<Option<_>>()?,
+            family.model,
+        );
+        let (len, rank) = (
+            chart.len(),
+            chart.linear.iter().map(|(basis, _)| basis.kept().len()).sum::<usize>()
+                + chart.constants.len(),
+        );
+        let whole = self.equations.len() == family.model.equations().len()
+            && (self.parameters.len(), self.working.len()) == (len, rank)
+            && self.other_maxima.iter().all(|(_, at)| at.len() == len);
+        whole.then_some(())?;
+
+        let coefficients = chart
+            .linear
+            .iter()
+            .enumerate()
+            .flat_map(|(number, (basis, _))| vec![Role::Coefficient(number); basis.terms()]);
+        let roles = coefficients.chain(chart.constants.iter().copied().map(Role::Ancillary));
+        let parameter = |(saved, role): (&SavedParameter, Role)| {
+            Some(Parameter {
+                name: saved.name.clone(),
+                state: meaning(&STATES, &saved.state)?,
+                role,
+            })
+        };
+        let column = |part: fn(&SavedParameter) -> Number| {
+            self.parameters.iter().map(|saved| part(saved).into()).collect()
+        };
+        let test = |SavedTest { name, title, statistic, df }| Test {
+            name: name.into(),
+            title: title.into(),
+            statistic: statistic.into(),
+            df: df[0].into(),
+            df2: df[1].into(),
+        };
+        let [rows, dropped, mean, spread] = self.fingerprint.map(Into::into);
+        let weights =
+            self.weights.map(|word| meaning(&WEIGHTS, &word).ok_or(())).transpose().ok()?;
+        Some(Fit {
+            family,
+            parameters: self.parameters.iter().zip(roles).map(parameter).collect::<Option<_>>()?,
+            coef: column(|saved| saved.estimate),
+            se: column(|saved| saved.se),
+            gradient: column(|saved| saved.gradient),
+            vcov: square(&self.vcov, len)?.data.into(),
+            working: Working {
+                theta: convert(&self.working),
+                covariance: square(&self.working_vcov, rank)?,
+                chart,
+            },
+            origin: Origin {
+                named: self.equations.iter().map(|equation| equation.named).collect(),
+                separations: self.equations.iter().map(SavedEquation::directions).collect(),
+                weights,
+                offset: self.offset,
+                fingerprint: Fingerprint { rows, dropped, mean, spread },
+            },
+            errors: self.errors.into(),
+            robust: self.robust,
+            df: self.df.into(),
+            level: self.level.into(),
+            converged: self.converged,
+            statistics: self
+                .statistics
+                .into_iter()
+                .map(|(name, value)| (name.into(), value.into()))
+                .collect(),
+            tests: self.tests.into_iter().map(test).collect(),
+            notes: self
+                .notes
+                .into_iter()
+                .map(|(word, text)| Some(Note { kind: meaning(&NOTES, &word)?, text }))
+                .collect::<Option<_>>()?,
+            other_maxima: self
+                .other_maxima
+                .iter()
+                .map(|(loglik, at)| ((*loglik).into(), convert(at)))
+                .collect(),
+        })
+    }
+}
