@@ -141,7 +141,7 @@ def main() -> None:
         [3 * t / (1 - t) for t in chebyshev_points(mp.mpf(0), mp.mpf("0.894"))],
         (10, 9),
     )
-    for name, points in [("GAUSS", 32), ("SHORT", 12)]:
+    for name, points in [("GAUSS", 32), ("SHORT", 12), ("EIGHT", 8), ("SIXTEEN", 16)]:
         nodes, weights = gauss_legendre(points)
         emit(f"{name}_NODES", f"The {points}-point Gauss-Legendre rule on (0, 1).", nodes)
         emit(f"{name}_WEIGHTS", f"The weights of [`{name}_NODES`].", weights)
