@@ -136,11 +136,6 @@ typedef struct mills_matrix {
 } mills_matrix;
 
 /**
- * How to estimate a model with two equations: one of `MILLS_METHOD_*`.
- */
-typedef int32_t mills_method;
-
-/**
  * Whether a parameter was estimated: one of `MILLS_STATE_*`. One that was not is reported as 0,
  * with a NaN standard error.
  */
@@ -150,6 +145,45 @@ typedef int32_t mills_state;
  * What a note is about: one of `MILLS_NOTE_*`.
  */
 typedef int32_t mills_note;
+
+/**
+ * Writes the log-likelihood of each of `rows` rows at the `len` parameters `theta`, without any
+ * weight. Unless `scores` is NULL, it also writes each row's `len` derivatives there, one row after
+ * another. NaN marks parameters that are out of range. It returns 0, or anything else to end the
+ * call with `MILLS_ERROR_CALLBACK`.
+ */
+typedef int32_t (*mills_likelihood_callback)(void *user,
+                                             const double *theta,
+                                             size_t len,
+                                             double *loglik,
+                                             double *scores,
+                                             size_t rows);
+
+/**
+ * A likelihood that the caller computes.
+ */
+typedef struct mills_likelihood {
+  /**
+   * The function.
+   */
+  mills_likelihood_callback callback;
+  /**
+   * What it is given.
+   */
+  void *user;
+  /**
+   * The number of rows.
+   */
+  size_t rows;
+  /**
+   * Whether it can write scores: 0 for no, and mills takes differences.
+   */
+  int32_t has_scores;
+  /**
+   * One name in UTF-8 for each parameter, or NULL for theta1, theta2, and so on.
+   */
+  const char *const *names;
+} mills_likelihood;
 
 /**
  * What is reported for each variable v and the target T: one of `MILLS_EFFECT_*`. A discrete
@@ -204,6 +238,11 @@ typedef int32_t mills_vcov;
  * A kind of residual: one of `MILLS_RESIDUAL_*`.
  */
 typedef int32_t mills_residual;
+
+/**
+ * How to estimate a model with two equations: one of `MILLS_METHOD_*`.
+ */
+typedef int32_t mills_method;
 
 /**
  * Plain text for a fixed-width font.
@@ -276,14 +315,9 @@ typedef int32_t mills_residual;
 #define MILLS_ERROR_INTERNAL 10
 
 /**
- * Maximum likelihood.
+ * The caller's likelihood reported a failure, or gave scores that are not its derivatives.
  */
-#define MILLS_METHOD_ML 0
-
-/**
- * A probit, then least squares with the Mills ratio.
- */
-#define MILLS_METHOD_TWOSTEP 1
+#define MILLS_ERROR_CALLBACK 11
 
 /**
  * There is no such parameter.
@@ -374,6 +408,11 @@ typedef int32_t mills_residual;
  * A two-way cluster covariance had negative variances, and was mended.
  */
 #define MILLS_NOTE_NEGATIVE_VARIANCE 12
+
+/**
+ * The instruments explain little of an endogenous regressor.
+ */
+#define MILLS_NOTE_WEAK_INSTRUMENTS 13
 
 /**
  * dT / dv, the default.
@@ -472,9 +511,24 @@ typedef int32_t mills_residual;
 #define MILLS_RESIDUAL_GENERALISED 1
 
 /**
- * The derivative by the selection index.
+ * The derivative by the index of selection or treatment.
  */
 #define MILLS_RESIDUAL_SELECTION 2
+
+/**
+ * Maximum likelihood.
+ */
+#define MILLS_METHOD_ML 0
+
+/**
+ * A probit, then least squares with the Mills ratio.
+ */
+#define MILLS_METHOD_TWOSTEP 1
+
+/**
+ * For a treatment: two-stage least squares, with the probit's probability as the instrument.
+ */
+#define MILLS_METHOD_IV 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -550,17 +604,29 @@ mills_status mills_data_set_y(struct mills_data *data, const struct mills_vector
 mills_status mills_data_set_x(struct mills_data *data, const struct mills_matrix *x);
 
 /**
- * The selection indicator, which goes with `y`.
+ * The endogenous regressors of `mills_iv`.
+ */
+mills_status mills_data_set_endogenous(struct mills_data *data,
+                                       const struct mills_matrix *endogenous);
+
+/**
+ * The indicator of treatment. It goes with `y`, and some targets need it.
+ */
+mills_status mills_data_set_treated(struct mills_data *data, const struct mills_vector *treated);
+
+/**
+ * The selection indicator, which goes with `y`. It and `treated` are one role.
  */
 mills_status mills_data_set_selected(struct mills_data *data, const struct mills_vector *selected);
 
 /**
- * The regressors of the selection equation.
+ * The regressors of selection or treatment.
  */
 mills_status mills_data_set_z(struct mills_data *data, const struct mills_matrix *z);
 
 /**
- * Limits for each row, in place of the fit's. They are needed where the fit's varied by row.
+ * Limits for each row, in place of the fit's. They are needed where the fit's varied by row. After
+ * `mills_intreg` they are the outcome, and stand in for `y`.
  */
 mills_status mills_data_set_limits(struct mills_data *data,
                                    const struct mills_vector *lower,
@@ -674,34 +740,83 @@ mills_status mills_truncreg_varying(const struct mills_vector *y,
                                     struct mills_error **error);
 
 /**
- * Heckman's selection model. `selected` is 0 or 1; `y` and `x` are read only where it is 1.
- * Parameters: const, x; const, z; then sigma and rho (`MILLS_METHOD_ML`) or lambda
- * (`MILLS_METHOD_TWOSTEP`).
- *
- * Maximum likelihood searches over rho and returns the highest interior maximum.
+ * Firth's logit, which has finite estimates even where `x` separates `y`. Parameters: const, x.
  */
-mills_status mills_heckman(const struct mills_vector *y,
+mills_status mills_firth(const struct mills_vector *y,
+                         const struct mills_matrix *x,
+                         const struct mills_options *options,
+                         struct mills_fit **fit,
+                         struct mills_error **error);
+
+/**
+ * Multinomial logit. Each value of `y` is a class; see `mills_options_set_base`. Parameters: const
+ * and x for each class but the base, in ascending order, named as in "2:const".
+ */
+mills_status mills_mlogit(const struct mills_vector *y,
+                          const struct mills_matrix *x,
+                          const struct mills_options *options,
+                          struct mills_fit **fit,
+                          struct mills_error **error);
+
+/**
+ * Ordered logit: P(y <= class j) = F(cut_j - xb). Each value of `y` is a class, in the order of the
+ * values. Parameters: x, cut points.
+ */
+mills_status mills_ologit(const struct mills_vector *y,
+                          const struct mills_matrix *x,
+                          const struct mills_options *options,
+                          struct mills_fit **fit,
+                          struct mills_error **error);
+
+/**
+ * Ordered probit, as `mills_ologit`.
+ */
+mills_status mills_oprobit(const struct mills_vector *y,
                            const struct mills_matrix *x,
-                           const struct mills_vector *selected,
-                           const struct mills_matrix *z,
-                           mills_method method,
                            const struct mills_options *options,
                            struct mills_fit **fit,
                            struct mills_error **error);
 
 /**
- * The log-likelihood of Heckman's model, maximised over everything but rho, as a table with
- * columns `rho` and `loglik`. A null `rho` means 141 values, evenly spaced in atanh(rho) from -7
- * to 7. `loglik` is NaN where it cannot be maximised.
+ * Poisson regression of a `y` that is not negative, and need not be whole. The logarithm of an
+ * exposure is the offset. Parameters: const, x.
  */
-mills_status mills_heckman_profile(const struct mills_vector *y,
-                                   const struct mills_matrix *x,
-                                   const struct mills_vector *selected,
-                                   const struct mills_matrix *z,
-                                   const struct mills_vector *rho,
-                                   const struct mills_options *options,
-                                   struct mills_table **table,
-                                   struct mills_error **error);
+mills_status mills_poisson(const struct mills_vector *y,
+                           const struct mills_matrix *x,
+                           const struct mills_options *options,
+                           struct mills_fit **fit,
+                           struct mills_error **error);
+
+/**
+ * Interval regression. NaN or an infinity is an open end, equal ends are an exact value, and a row
+ * with two open ends is missing. Parameters: const, x, sigma.
+ */
+mills_status mills_intreg(const struct mills_vector *lower,
+                          const struct mills_vector *upper,
+                          const struct mills_matrix *x,
+                          const struct mills_options *options,
+                          struct mills_fit **fit,
+                          struct mills_error **error);
+
+/**
+ * Two-stage least squares. `x` holds the exogenous regressors, and `instruments` only those that are
+ * excluded from it. Parameters: const, x, endogenous.
+ */
+mills_status mills_iv(const struct mills_vector *y,
+                      const struct mills_matrix *x,
+                      const struct mills_matrix *endogenous,
+                      const struct mills_matrix *instruments,
+                      const struct mills_options *options,
+                      struct mills_fit **fit,
+                      struct mills_error **error);
+
+/**
+ * The normal distribution that fits `y` best. Parameters: mean, variance (which divides by n).
+ */
+mills_status mills_normal_fit(const struct mills_vector *y,
+                              const struct mills_options *options,
+                              struct mills_fit **fit,
+                              struct mills_error **error);
 
 /**
  * The number of parameters, omitted ones included.
@@ -726,13 +841,13 @@ const double *mills_fit_vcov(const struct mills_fit *fit);
 
 /**
  * The gradient of the log-likelihood where it was last evaluated: `mills_fit_len` numbers, all NaN
- * for a two-step fit.
+ * for two steps or two stages.
  */
 const double *mills_fit_gradient(const struct mills_fit *fit);
 
 /**
- * The log-likelihood with all its constants, or NaN for two steps, and for least squares with
- * probability weights.
+ * The log-likelihood with all its constants, or NaN for two steps, two stages, Firth's logit, and
+ * least squares with probability weights.
  */
 double mills_fit_loglik(const struct mills_fit *fit);
 
@@ -748,8 +863,8 @@ double mills_fit_nobs(const struct mills_fit *fit);
 int32_t mills_fit_converged(const struct mills_fit *fit);
 
 /**
- * The name of a parameter, or NULL past the last: "const", a column's name, "select:" and one of
- * those, "sigma", "rho" or "lambda".
+ * The name of a parameter, or NULL past the last: "const" or a column's name, after any prefix
+ * such as "select:" or "2:"; or "sigma", "rho", "lambda", "cut1" and their like.
  */
 const char *mills_fit_name(const struct mills_fit *fit, size_t parameter);
 
@@ -775,6 +890,17 @@ size_t mills_fit_target_count(const struct mills_fit *fit);
 const char *mills_fit_target_name(const struct mills_fit *fit, size_t target);
 
 /**
+ * The number of the outcome's classes, or 0 if it has none.
+ */
+size_t mills_fit_class_count(const struct mills_fit *fit);
+
+/**
+ * Their labels, in ascending order. The first `mills_fit_class_count` targets are their
+ * probabilities, named as in "probability:2".
+ */
+const double *mills_fit_classes(const struct mills_fit *fit);
+
+/**
  * The number of notes: warnings to read before publishing.
  */
 size_t mills_fit_note_count(const struct mills_fit *fit);
@@ -796,7 +922,7 @@ const char *mills_fit_summary(const struct mills_fit *fit);
 
 /**
  * A table with one row for each parameter, and columns `estimate`, `se`, `statistic` (t for least
- * squares, and otherwise z), `p`, `lower` and `upper`. The intervals of sigma and rho are built on
+ * squares and `mills_iv`, and otherwise z), `p`, `lower` and `upper`. The intervals of sigma and rho are built on
  * the log and atanh scales, and those two have no statistic.
  */
 mills_status mills_fit_coefficients(const struct mills_fit *fit,
@@ -805,11 +931,21 @@ mills_status mills_fit_coefficients(const struct mills_fit *fit,
 
 /**
  * The exponential of each coefficient, in the columns of `mills_fit_coefficients`: odds ratios
- * after a logit. The interval is the coefficient's, exponentiated, and the test is of a ratio of 1.
+ * after a logit, relative-risk ratios after `mills_mlogit`, rate ratios after `mills_poisson`. The
+ * interval is the coefficient's, exponentiated, and the test is of a ratio of 1.
  */
 mills_status mills_fit_ratios(const struct mills_fit *fit,
                               struct mills_table **table,
                               struct mills_error **error);
+
+/**
+ * The average effects of a treatment, in the columns of `mills_fit_coefficients`: the rows
+ * `difference` and `ate` after `mills_treatment`, and `ate`, `att` and `atu` after
+ * `mills_switching`. After any other model it has no rows.
+ */
+mills_status mills_fit_effects(const struct mills_fit *fit,
+                               struct mills_table **table,
+                               struct mills_error **error);
 
 /**
  * A table of the counts and the measures of fit, with one column, `value`.
@@ -821,7 +957,8 @@ mills_status mills_fit_statistics(const struct mills_fit *fit,
 /**
  * A table of the fit's tests, with columns `statistic`, `df`, `df2` and `p`. A test is F if `df2`
  * is finite, and chi-squared if it is infinite. The row `slopes` tests all the slopes of the
- * outcome's equation, and `selection` tests rho = 0 or lambda = 0.
+ * outcome; `selection` or `endogeneity` tests that every rho or lambda is 0. `mills_iv` has
+ * `first_stage:` and each endogenous name, `wu_hausman`, and `sargan` or `hansen`.
  */
 mills_status mills_fit_tests(const struct mills_fit *fit,
                              struct mills_table **table,
@@ -871,6 +1008,30 @@ mills_status mills_fit_lr_test(const struct mills_fit *fit,
                                const struct mills_fit *other,
                                struct mills_table **table,
                                struct mills_error **error);
+
+/**
+ * The checks of a fit by `mills_ols`, given the rows that it came from, in the columns of
+ * `mills_fit_tests`. The tests are `f`, `reset2` to `reset4`, `chow` if the option `break` is set,
+ * `breusch_pagan`, `white` and `breusch_godfrey`. The rows `r2`, `r2_adjusted`, `durbin_watson`,
+ * `vif:` and each name, and `condition_number` have only a statistic; so do `fitted_below_0` and
+ * `fitted_above_1`, which count the fitted values out of range if y is 0 or 1.
+ */
+mills_status mills_fit_diagnostics(const struct mills_fit *fit,
+                                   const struct mills_data *data,
+                                   const struct mills_options *options,
+                                   struct mills_table **table,
+                                   struct mills_error **error);
+
+/**
+ * Maximises a caller's likelihood from `start`, which has one value for each parameter. A NaN at a
+ * trial point shortens the step. Weights, clusters and every covariance but the expected
+ * information apply. The fit has tests and tables, but no predictions.
+ */
+mills_status mills_mle(const struct mills_likelihood *likelihood,
+                       const struct mills_vector *start,
+                       const struct mills_options *options,
+                       struct mills_fit **fit,
+                       struct mills_error **error);
 
 /**
  * A request for the average derivative by each column.
@@ -1050,6 +1211,17 @@ mills_status mills_inverse_mills_upper_array(const double *x,
                                              struct mills_error **error);
 
 /**
+ * The logarithm of P(X < a, Y < b) for standard normals with correlation `rho`. The probability
+ * keeps its relative accuracy in the tails. NaN unless |rho| <= 1.
+ */
+double mills_bivariate_logcdf(double a, double b, double rho);
+
+/**
+ * P(X < a, Y < b) itself.
+ */
+double mills_bivariate_cdf(double a, double b, double rho);
+
+/**
  * E[Y | lower < Y < upper] for a normal Y with mean `mu` and standard deviation `sigma`. Either
  * limit may be infinite. NaN unless sigma > 0 and lower <= upper.
  */
@@ -1157,8 +1329,8 @@ mills_status mills_options_set_tolerance(struct mills_options *options, double t
 mills_status mills_options_set_max_iterations(struct mills_options *options, size_t iterations);
 
 /**
- * Start values, one for each parameter as the fit reports them; NaN leaves one to mills. Heckman's
- * maximum likelihood then climbs from that rho and does not search. NULL unsets them.
+ * Start values, one for each parameter as the fit reports them; NaN leaves one to mills. A model
+ * with a rho then climbs from that rho and does not search. NULL unsets them.
  */
 mills_status mills_options_set_start(struct mills_options *options,
                                      const struct mills_vector *start);
@@ -1172,7 +1344,7 @@ mills_status mills_options_set_progress(struct mills_options *options,
                                         void *user);
 
 /**
- * Whether the outcome's equation has a constant: 0 for no. A selection equation always has one.
+ * Whether the outcome's equation has a constant: 0 for no. An equation on z always has one.
  */
 mills_status mills_options_set_intercept(struct mills_options *options, int32_t intercept);
 
@@ -1209,7 +1381,8 @@ mills_status mills_options_set_clusters2(struct mills_options *options,
                                          const struct mills_vector *clusters);
 
 /**
- * The lags of `MILLS_VCOV_HAC`. The default is 4 * (n / 100)^(2/9), rounded down.
+ * The lags of `MILLS_VCOV_HAC`. The default is 4 * (n / 100)^(2/9), rounded down. Also those of
+ * the Breusch-Godfrey test in `mills_fit_diagnostics`, where the default is 1.
  */
 mills_status mills_options_set_lags(struct mills_options *options, size_t lags);
 
@@ -1225,9 +1398,20 @@ mills_status mills_options_set_small_sample(struct mills_options *options, int32
 mills_status mills_options_set_level(struct mills_options *options, double level);
 
 /**
- * The ends of the range for the target "probability_in_range". Either may be infinite.
+ * The ends of the range for the targets that end in "_in_range". Either may be infinite.
  */
 mills_status mills_options_set_range(struct mills_options *options, double lower, double upper);
+
+/**
+ * The label of the class that `mills_mlogit` compares the others with. The default is the lowest.
+ */
+mills_status mills_options_set_base(struct mills_options *options, double label);
+
+/**
+ * For Chow's test in `mills_fit_diagnostics`: the row, counting from 0, at which the second regime
+ * starts.
+ */
+mills_status mills_options_set_break(struct mills_options *options, size_t row);
 
 /**
  * Writes a target's value for each row of `data` to `out` and, unless `se` is NULL, its
@@ -1267,6 +1451,114 @@ mills_status mills_fit_scores(const struct mills_fit *fit,
                               size_t len,
                               const struct mills_options *options,
                               struct mills_error **error);
+
+/**
+ * Heckman's selection model. `selected` is 0 or 1; `y` and `x` are read only where it is 1.
+ * Parameters: const, x; const, z; then sigma and rho (`MILLS_METHOD_ML`) or lambda
+ * (`MILLS_METHOD_TWOSTEP`).
+ *
+ * Maximum likelihood searches over rho and returns the highest interior maximum.
+ */
+mills_status mills_heckman(const struct mills_vector *y,
+                           const struct mills_matrix *x,
+                           const struct mills_vector *selected,
+                           const struct mills_matrix *z,
+                           mills_method method,
+                           const struct mills_options *options,
+                           struct mills_fit **fit,
+                           struct mills_error **error);
+
+/**
+ * The log-likelihood of Heckman's model, maximised over everything but rho, as a table with
+ * columns `rho` and `loglik`. A null `rho` means 141 values, evenly spaced in atanh(rho) from -7
+ * to 7. `loglik` is NaN where it cannot be maximised.
+ */
+mills_status mills_heckman_profile(const struct mills_vector *y,
+                                   const struct mills_matrix *x,
+                                   const struct mills_vector *selected,
+                                   const struct mills_matrix *z,
+                                   const struct mills_vector *rho,
+                                   const struct mills_options *options,
+                                   struct mills_table **table,
+                                   struct mills_error **error);
+
+/**
+ * Probit with selection, by maximum likelihood with the search over rho. `y` is 0 or 1; it and `x`
+ * are read only where `selected` is 1. Parameters: const, x; const, z; rho.
+ */
+mills_status mills_heckprobit(const struct mills_vector *y,
+                              const struct mills_matrix *x,
+                              const struct mills_vector *selected,
+                              const struct mills_matrix *z,
+                              const struct mills_options *options,
+                              struct mills_fit **fit,
+                              struct mills_error **error);
+
+/**
+ * `mills_heckman_profile` for `mills_heckprobit`.
+ */
+mills_status mills_heckprobit_profile(const struct mills_vector *y,
+                                      const struct mills_matrix *x,
+                                      const struct mills_vector *selected,
+                                      const struct mills_matrix *z,
+                                      const struct mills_vector *rho,
+                                      const struct mills_options *options,
+                                      struct mills_table **table,
+                                      struct mills_error **error);
+
+/**
+ * A linear outcome with a treatment of 0 or 1 that a probit on `z` chooses. Leave `treated` out of
+ * `x`. Parameters: const, x, treated; const, z; then sigma and rho (`MILLS_METHOD_ML`), lambda
+ * (`MILLS_METHOD_TWOSTEP`) or nothing (`MILLS_METHOD_IV`). See also `mills_fit_effects`.
+ */
+mills_status mills_treatment(const struct mills_vector *y,
+                             const struct mills_matrix *x,
+                             const struct mills_vector *treated,
+                             const struct mills_matrix *z,
+                             mills_method method,
+                             const struct mills_options *options,
+                             struct mills_fit **fit,
+                             struct mills_error **error);
+
+/**
+ * `mills_heckman_profile` for `mills_treatment`.
+ */
+mills_status mills_treatment_profile(const struct mills_vector *y,
+                                     const struct mills_matrix *x,
+                                     const struct mills_vector *treated,
+                                     const struct mills_matrix *z,
+                                     const struct mills_vector *rho,
+                                     const struct mills_options *options,
+                                     struct mills_table **table,
+                                     struct mills_error **error);
+
+/**
+ * Endogenous switching: one linear outcome where `treated` is 0 and another where it is 1.
+ * Parameters: const, x for regime 0; the same for regime 1; const, z; then sigma0, sigma1, rho0 and
+ * rho1 (`MILLS_METHOD_ML`) or lambda0 and lambda1 (`MILLS_METHOD_TWOSTEP`). See also
+ * `mills_fit_effects`.
+ */
+mills_status mills_switching(const struct mills_vector *y,
+                             const struct mills_matrix *x,
+                             const struct mills_vector *treated,
+                             const struct mills_matrix *z,
+                             mills_method method,
+                             const struct mills_options *options,
+                             struct mills_fit **fit,
+                             struct mills_error **error);
+
+/**
+ * `mills_heckman_profile` for `mills_switching`: one row for each pair of values, with columns
+ * `rho0`, `rho1` and `loglik`. A null `rho` means 29 values.
+ */
+mills_status mills_switching_profile(const struct mills_vector *y,
+                                     const struct mills_matrix *x,
+                                     const struct mills_vector *treated,
+                                     const struct mills_matrix *z,
+                                     const struct mills_vector *rho,
+                                     const struct mills_options *options,
+                                     struct mills_table **table,
+                                     struct mills_error **error);
 
 /**
  * The number of rows.

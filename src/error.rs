@@ -17,6 +17,8 @@ pub enum ErrorKind {
     NotIdentified,
     /// The progress callback asked to stop.
     Cancelled,
+    /// The caller's likelihood reported a failure.
+    Callback,
     /// An allocation failed.
     Memory,
     /// The problem is beyond a stated limit of size.

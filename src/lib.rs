@@ -29,12 +29,20 @@ mod report;
 mod saved;
 mod text;
 
-pub use data::sample::{MAX_COLUMNS, MAX_ROWS};
+pub use data::equation::MAX_COLUMNS;
+pub use data::outcome::MAX_CLASSES;
+pub use data::sample::MAX_ROWS;
 pub use data::{Data, Limit, Matrix, Vector, WeightKind, Weights};
+pub use engine::differences::{Custom, RowCallback};
 pub use error::{Error, ErrorKind, Result};
 pub use fit::{Fit, Note, NoteKind, Parameter, State, Test};
 pub use inference::{Declaration, Effect, Margins, Residual, likelihood_ratio_test};
 pub use math::simd::{Level as SimdLevel, levels as simd_levels};
-pub use models::{heckman, heckman_profile, heckman_twostep, logit, ols, probit, tobit, truncreg};
+pub use models::{
+    firth, heckman, heckman_profile, heckman_twostep, heckprobit, heckprobit_profile, intreg, iv,
+    logit, mle, mlogit, normal_fit, ologit, ols, oprobit, poisson, probit, switching,
+    switching_profile, switching_twostep, tobit, treatment, treatment_iv, treatment_profile,
+    treatment_twostep, truncreg,
+};
 pub use options::{AllReduce, Covariance, Options, Progress, ProgressCallback, Stage};
 pub use report::{Format, Table, regression_table};

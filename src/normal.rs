@@ -2,6 +2,7 @@
 
 use crate::engine::runner::Runner;
 use crate::error::{Result, error};
+pub use crate::math::bivariate::log_cdf_at as bivariate_logcdf;
 use crate::math::normal as kernel;
 use crate::math::simd::{Lanes, Level, Simd, dispatch};
 pub use crate::math::truncated::{Limited, incidental_mean};

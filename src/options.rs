@@ -69,7 +69,8 @@ pub struct Options<'a> {
     pub no_intercept: bool,
     /// The kind of covariance. Without one, it follows from the clusters, lags and weights given.
     pub covariance: Option<Covariance>,
-    /// The lags of a Newey-West covariance. The default is ⌊4(n/100)^(2/9)⌋.
+    /// The lags of a Newey-West covariance, by default ⌊4(n/100)^(2/9)⌋; or of the Breusch-Godfrey
+    /// test, by default 1.
     pub lags: Option<usize>,
     /// Leaves out every small-sample factor, and tests by z and χ² throughout.
     pub large_sample: bool,
@@ -77,6 +78,11 @@ pub struct Options<'a> {
     pub level: Option<f64>,
     /// The ends of the range for the target `probability_in_range`.
     pub range: Option<[f64; 2]>,
+    /// The label of the class that a multinomial logit compares the others with. The default is
+    /// the lowest.
+    pub base: Option<f64>,
+    /// For Chow's test, the row at which the second regime starts, counting from 0.
+    pub break_row: Option<usize>,
     /// See [`ProgressCallback`].
     pub progress: Option<ProgressCallback<'a>>,
     /// See [`AllReduce`].
@@ -98,6 +104,10 @@ pub(crate) enum Group {
     Level,
     /// The range of a probability.
     Range,
+    /// The base class.
+    Base,
+    /// The lags and the break of the diagnostics.
+    Diagnostics,
 }
 
 impl Options<'_> {
@@ -110,10 +120,16 @@ impl Options<'_> {
             ("tolerance", self.tolerance.is_some(), Group::Estimation),
             ("intercept", self.no_intercept, Group::Estimation),
             ("vcov", self.covariance.is_some(), Group::Covariance),
-            ("lags", self.lags.is_some(), Group::Covariance),
+            (
+                "lags",
+                self.lags.is_some() && !honoured.contains(&Group::Diagnostics),
+                Group::Covariance,
+            ),
             ("small_sample", self.large_sample, Group::Covariance),
             ("level", self.level.is_some(), Group::Level),
             ("range", self.range.is_some(), Group::Range),
+            ("base", self.base.is_some(), Group::Base),
+            ("break", self.break_row.is_some(), Group::Diagnostics),
         ];
         if let Some((name, ..)) =
             given.iter().find(|(_, set, group)| *set && !honoured.contains(group))

@@ -8,8 +8,9 @@ use std::hash::{BuildHasherDefault, Hash, Hasher};
 
 use nalgebra::DMatrix;
 
+use super::Scores;
 use super::records::{Layout, Squares, stream};
-use crate::engine::likelihood::Likelihood;
+use crate::engine::runner::Runner;
 use crate::error::{Result, error, out_of_memory};
 use crate::math::simd::{Lanes, Level, dispatch, prefetch, width};
 
@@ -100,15 +101,15 @@ impl<K: Hash + Eq> Totals<K> {
 
 /// The meat, and the number of clusters in each clustering. `factor` scales a part by its number.
 pub fn meat(
-    likelihood: &Likelihood,
-    theta: &[f64],
+    scores: &dyn Scores,
+    runner: &Runner,
     factor: &dyn Fn(f64) -> f64,
 ) -> Result<(DMatrix<f64>, Vec<f64>)> {
-    let (level, layout) = (likelihood.runner.level, Layout::new(theta.len()));
-    let two_way = likelihood.sample.data.clusters[1].is_some();
+    let (level, layout) = (runner.level, Layout::new(scores.count()));
+    let two_way = scores.pass(0, 0).sample.data.clusters[1].is_some();
     let [mut first, mut second] = [(); 2].map(|()| Totals::new(level, layout));
     let mut both = Totals::new(level, layout);
-    stream(likelihood, theta, &mut |rows| {
+    stream(scores, runner, &mut |rows| {
         first.add(rows, |labels| labels[0])?;
         if two_way {
             second.add(rows, |labels| labels[1])?;

@@ -2,9 +2,10 @@
 
 use nalgebra::DMatrix;
 
+use super::Scores;
 use crate::data::Matrix;
 use crate::data::copy::copy;
-use crate::engine::likelihood::Likelihood;
+use crate::engine::runner::Runner;
 use crate::error::{Result, grow, zeros};
 use crate::math::column::{At, Column, ROWS, Span};
 use crate::math::gram::gram;
@@ -33,22 +34,22 @@ impl Layout {
 
 /// Hands every row's record to `consume`, in order and several at a time.
 pub fn stream(
-    likelihood: &Likelihood,
-    theta: &[f64],
+    scores: &dyn Scores,
+    runner: &Runner,
     consume: &mut (dyn FnMut(&[f64]) -> Result<()> + Send),
 ) -> Result<()> {
-    let (chain, layout) = (&likelihood.chain, Layout::new(theta.len()));
-    let pass = likelihood.pass(0, layout.width);
-    likelihood.runner.stream(
+    let layout = Layout::new(scores.count());
+    let pass = scores.pass(0, layout.width);
+    runner.stream(
         &pass,
         layout.width,
         &|block, scratch, records| {
             let (columns, scratch) = scratch.split_at_mut(layout.width);
-            chain.spread(block, &chain.terms(block, theta, scratch)[1..], columns);
+            scores.write(block, columns, scratch);
             columns[layout.scores].clone_from(&block.roles.weight);
-            let rows = block.first_row..chain.sample.rows.min(block.first_row + ROWS);
+            let rows = block.first_row..pass.sample.rows.min(block.first_row + ROWS);
             for (labels, column) in
-                chain.sample.data.clusters.iter().flatten().zip(&mut columns[layout.scores + 1..])
+                pass.sample.data.clusters.iter().flatten().zip(&mut columns[layout.scores + 1..])
             {
                 labels.copy(block.span.level, std::iter::once(rows.clone()), column);
             }

@@ -6,8 +6,9 @@
 
 use nalgebra::DMatrix;
 
+use super::Scores;
 use super::records::{Layout, Squares, stream};
-use crate::engine::likelihood::Likelihood;
+use crate::engine::runner::Runner;
 use crate::error::{Result, zeros};
 use crate::math::column::ROWS;
 
@@ -55,20 +56,18 @@ impl Window {
 }
 
 /// See the module.
-pub fn meat(likelihood: &Likelihood, theta: &[f64], lags: usize) -> Result<DMatrix<f64>> {
-    if theta.is_empty() {
-        return Ok(DMatrix::zeros(0, 0));
-    }
-    let (layout, repeated) = (Layout::new(theta.len()), likelihood.sample.has_frequencies());
+pub fn meat(scores: &dyn Scores, runner: &Runner, lags: usize) -> Result<DMatrix<f64>> {
+    let (layout, repeated) =
+        (Layout::new(scores.count()), scores.pass(0, 0).sample.has_frequencies());
     let mut window = Window {
         layout,
         ring: zeros((lags + 1) * layout.scores)?,
         oldest: 0,
         total: zeros(layout.width)?,
         batch: Vec::new(),
-        squares: Squares::new(likelihood.runner.level, layout)?,
+        squares: Squares::new(runner.level, layout)?,
     };
-    stream(likelihood, theta, &mut |rows| {
+    stream(scores, runner, &mut |rows| {
         layout.used(rows).try_for_each(|record| {
             window.push(record, if repeated { record[layout.scores] } else { 1.0 })
         })

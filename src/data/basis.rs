@@ -10,10 +10,22 @@ use crate::math::column::{Column, Span};
 use crate::math::gram::combine;
 use crate::math::ldl::{add_scaled, dot};
 
+/// Which of an equation's terms an index adds up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Share {
+    /// All of them, and the offset.
+    Whole,
+    /// All but the constant.
+    Slopes,
+    /// The last term alone.
+    Last,
+}
+
 /// See the module.
 #[derive(Clone, Debug)]
 pub struct Basis {
     pub(super) intercept: bool,
+    pub(super) share: Share,
     /// For each term and then the response.
     pub(super) centres: Vec<f64>,
     pub(super) scales: Vec<f64>,
@@ -40,6 +52,7 @@ impl Basis {
         let terms = cols + usize::from(intercept);
         Self {
             intercept,
+            share: Share::Whole,
             centres: vec![0.0; terms + 1],
             scales: vec![1.0; terms + 1],
             sizes: vec![0.0; terms + 1],
@@ -57,6 +70,24 @@ impl Basis {
         self.intercept
     }
 
+    /// Which terms its index adds up.
+    pub fn share(&self) -> Share {
+        self.share
+    }
+
+    /// The basis whose working columns, with the same coefficients, give a share of the index.
+    pub fn for_share(&self, share: Share) -> Self {
+        let mut basis = Self { share, ..self.clone() };
+        if share != Share::Whole {
+            basis.centres.fill(0.0);
+        }
+        if share == Share::Last {
+            // A scale of 0 still lets a missing value show.
+            basis.scales[..self.terms() - 1].fill(0.0);
+        }
+        basis
+    }
+
     /// The term of the caller's first column.
     pub fn first(&self) -> usize {
         usize::from(self.intercept)
@@ -72,9 +103,9 @@ impl Basis {
         &self.kept
     }
 
-    /// The centres and scales of the caller's columns.
-    pub(super) fn standards(&self) -> [&[f64]; 2] {
-        [&self.centres[self.first()..], &self.scales[self.first()..]]
+    /// The centres and scales of the terms from `first` on.
+    pub(super) fn standards(&self, first: usize) -> [&[f64]; 2] {
+        [&self.centres[first..], &self.scales[first..]]
     }
 
     /// What is subtracted from the response.

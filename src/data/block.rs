@@ -35,18 +35,20 @@ impl Fate {
 pub struct Roles {
     /// The outcome. A continuous one and its limits are measured from the sample's origin.
     pub y: Column,
-    /// The selection indicator.
+    /// The indicator of selection or treatment.
     pub indicator: Column,
     /// The lower limit.
     pub lower: Column,
     /// The upper limit.
     pub upper: Column,
-    /// The offset of the first equation.
+    /// The offset of the outcome's equations.
     pub offset: Column,
     /// The weight, which is 0 unless the row is used.
     pub weight: Column,
     /// +1 if the row's likelihood rises for ever with the index, −1 if it falls, and 0 otherwise.
     pub side: Column,
+    /// The same for a binary outcome behind a selection equation, whose `side` is the indicator's.
+    pub outcome_side: Column,
     /// A [`Fate::code`].
     pub fate: Column,
     /// Whether y may hold a limit rounded to float32.
@@ -129,6 +131,7 @@ impl Block {
             offset: ZERO,
             weight: ZERO,
             side: ZERO,
+            outcome_side: ZERO,
             fate: ZERO,
             may_be_single: true,
         };

@@ -1,7 +1,8 @@
 //! Names the cell behind a failed scan. This path is slow, and runs once.
 
 use super::block::{Block, Fate};
-use super::sample::{Response, Sample};
+use super::outcome::Ends;
+use super::sample::Sample;
 use crate::error::{Error, Result, error};
 use crate::math::column::{Column, sum_rows};
 use crate::text::{exact, list};
@@ -16,7 +17,20 @@ impl Sample<'_> {
             }
             bad.pick(1.0, 0.0)
         });
-        if faults == 0.0 { Ok(()) } else { Err(self.fault(block)) }
+        if faults > 0.0 {
+            return Err(self.fault(block));
+        }
+        let (roles, labels) = (&block.roles, &self.classes.labels);
+        let is_new = |&i: &usize| roles.weight[i] > 0.0 && !labels.contains(&roles.y[i]);
+        match (0..block.span.rows()).filter(|_| !labels.is_empty()).find(is_new) {
+            Some(i) => Err(error!(
+                Data,
+                "`y` is {} in row {} (counting from 1), which is not a class of the fit",
+                exact(roles.y[i]),
+                block.first_row + i + 1
+            )),
+            None => Ok(()),
+        }
     }
 
     /// The first bad value in a block of consecutive rows.
@@ -48,7 +62,7 @@ impl Sample<'_> {
             }
         }
         let [lower, upper] = self.data.limits(row);
-        if lower >= upper {
+        if lower >= upper && self.outcome.ends() == Ends::Limits {
             let (lower, upper) = (exact(lower), exact(upper));
             return Some(error!(
                 Data,
@@ -58,23 +72,26 @@ impl Sample<'_> {
         let infinite = |name: String, value: f64| {
             error!(Data, "{name} is {value} in {place}; use NaN for a missing value")
         };
-        for (number, equation) in self.equations.iter().enumerate() {
-            if equation.response == Response::Selected && block.roles.indicator[i] != 1.0 {
+        for equation in &self.equations {
+            if equation.read_on.is_some_and(|value| block.roles.indicator[i] != value) {
                 continue;
             }
             let own = [("`y`", self.data.y.as_ref()), ("the offset", self.data.offset.as_ref())];
-            for (name, vector) in own.into_iter().filter(|_| number == 0) {
+            for (name, vector) in own.into_iter().filter(|_| equation.shape.is_outcome()) {
                 if let Some(value) =
                     vector.map(|vector| vector.get(row)).filter(|value| value.is_infinite())
                 {
                     return Some(infinite(name.into(), value));
                 }
             }
-            let matrix = equation.matrix;
-            if let Some(col) = (0..matrix.cols()).find(|&col| matrix.get(row, col).is_infinite()) {
-                let name = list(&[equation.name(col + equation.basis.first())]);
-                let name = format!("{name} (column {} of `{}`)", col + 1, equation.role);
-                return Some(infinite(name, matrix.get(row, col)));
+            for (column, (role, matrix, col)) in equation.design.columns().enumerate() {
+                // A treatment is an endogenous column too, and is judged as an indicator.
+                let is_indicator = role == "endogenous" && self.data.indicator.is_some();
+                if matrix.get(row, col).is_infinite() && !is_indicator {
+                    let name = list(&[equation.design.name(column)]);
+                    let name = format!("{name} (column {} of `{role}`)", col + 1);
+                    return Some(infinite(name, matrix.get(row, col)));
+                }
             }
         }
         (fate == Fate::Invalid.code())

@@ -2,27 +2,37 @@
 
 use std::ops::Range;
 
+use super::basis::Share;
 use super::block::{Block, Fate, Frame, Roles};
 use super::copy::copy;
+use super::equation::{Equation, Response};
+use super::outcome::Ends;
 use super::rows::Rows;
-use super::sample::{Equation, Purpose, Response, Sample};
+use super::sample::{Purpose, Sample};
 use super::{Limit, Matrix, Vector};
 use crate::math::column::{At, Column, ROWS, Span, for_rows, sum_rows};
 use crate::math::gram::combine;
 use crate::math::simd::{Mask, Simd};
 
-/// The rows whose indicator is 1 if the model `selects`, and otherwise all.
+/// The rows whose indicator has a value, or all if there is no value.
 #[inline(always)]
-fn observed<S: Simd>(selects: bool, roles: &Roles, i: At<S>) -> Mask<S> {
-    if selects { roles.indicator.at(i) } else { i.splat(1.0) }.eq(1.0)
+fn rows_with<S: Simd>(value: Option<f64>, roles: &Roles, i: At<S>) -> Mask<S> {
+    match value {
+        Some(value) => roles.indicator.at(i).eq(value),
+        None => i.splat(0.0).eq(0.0),
+    }
 }
 
-impl Response {
-    /// The rows on which an equation's regressors are read.
-    #[inline(always)]
-    fn reads<S: Simd>(self, roles: &Roles, i: At<S>) -> Mask<S> {
-        observed(self == Self::Selected, roles, i)
-    }
+/// Makes an end that is not finite open, and y the middle or the finite end, or else missing.
+fn read_interval(span: &Span, roles: &mut Roles) {
+    for_rows!(span, i => {
+        let (lower, upper) = (roles.lower.at(i), roles.upper.at(i));
+        let (has_lower, has_upper) = (lower.abs().le(f64::MAX), upper.abs().le(f64::MAX));
+        let middle = has_upper.pick(0.5 * lower + 0.5 * upper, lower);
+        roles.y.set(i, has_lower.pick(middle, has_upper.pick(upper, f64::NAN)));
+        roles.lower.set(i, has_lower.pick(lower, f64::NEG_INFINITY));
+        roles.upper.set(i, has_upper.pick(upper, f64::INFINITY));
+    });
 }
 
 impl Sample<'_> {
@@ -53,12 +63,7 @@ impl Sample<'_> {
         for (number, (equation, frame)) in self.equations.iter().zip(frames.iter_mut()).enumerate()
         {
             if self.reads(number, wanted) {
-                let basis = &equation.basis;
-                let columns = &mut frame.columns[basis.first()..];
-                copy(span.level, equation.matrix, runs.clone(), basis.standards(), columns);
-                if basis.has_intercept() {
-                    for_rows!(span, i => frame.columns[0].set(i, 1.0));
-                }
+                equation.copy(span, runs.clone(), frame);
                 if !self.complete {
                     equation.screen(span, frame, roles);
                 }
@@ -84,7 +89,8 @@ impl Sample<'_> {
     pub fn plan(&self, wanted: &[usize], block: &mut Block) {
         let equations =
             self.equations.iter().enumerate().filter(|(number, _)| self.reads(*number, wanted));
-        let matrices = equations.map(|(_, equation)| equation.matrix);
+        let matrices =
+            equations.flat_map(|(_, equation)| equation.design.parts().map(|(_, matrix)| matrix));
         let vectors =
             self.vectors().filter(|(role, _)| !(self.complete && role.starts_with("clusters")));
         block
@@ -106,8 +112,7 @@ impl Sample<'_> {
                 for_rows!(span, i => column.set(i, value));
             }
         };
-        let limit =
-            |limit: &Limit, open: f64| self.outcome.reads_limits().then(|| limit.fixed(open));
+        let limit = |limit: &Limit, open: f64| self.has_ends().then(|| limit.fixed(open));
         let data = self.data;
         roles.may_be_single = self.may_be_single;
         fill(data.y.as_ref(), Some(0.0), &mut roles.y);
@@ -120,6 +125,15 @@ impl Sample<'_> {
             Some(1.0),
             &mut roles.weight,
         );
+        if self.outcome.ends() == Ends::Interval {
+            read_interval(span, roles);
+        }
+    }
+
+    /// The values of the indicator on the rows that need an outcome, and on those that need an offset.
+    fn needed_on(&self) -> [Option<f64>; 2] {
+        let selects = self.selects() && self.data.indicator.is_some();
+        [selects.then_some(1.0), self.equations[0].read_on.filter(|_| selects)]
     }
 
     /// Rejects rows that have no weight, or lack a value outside the regressors.
@@ -130,17 +144,20 @@ impl Sample<'_> {
                 roles.reject(i, roles.weight.at(i).nan(), Fate::Missing);
             });
         }
+        if let Some(value) = self.among {
+            for_rows!(span, i => roles.reject(i, roles.indicator.at(i).eq(1.0 - value), Fate::Weightless));
+        }
         if self.complete {
             return;
         }
-        let (response, selects) = (self.equations[0].response, self.data.indicator.is_some());
-        let (offset, limits) = (self.data.offset.is_some(), self.outcome.reads_limits());
+        let [y_on, offset_on] = self.needed_on();
+        let (offset, limits) = (self.data.offset.is_some(), self.has_ends());
         for_rows!(span, i => {
-            let mut missing = roles.y.at(i).nan() & observed(selects, roles, i);
+            let mut missing = roles.y.at(i).nan() & rows_with(y_on, roles, i);
             if offset {
-                missing = missing | (roles.offset.at(i).nan() & response.reads(roles, i));
+                missing = missing | (roles.offset.at(i).nan() & rows_with(offset_on, roles, i));
             }
-            if selects {
+            if self.data.indicator.is_some() {
                 missing = missing | roles.indicator.at(i).nan();
             }
             if limits {
@@ -152,13 +169,13 @@ impl Sample<'_> {
 
     /// Rejects values that no model can take. Infinite regressors show in the sums that use them.
     fn screen_values(&self, span: &Span, roles: &mut Roles) {
-        let (response, selects) = (self.equations[0].response, self.data.indicator.is_some());
-        let (offset, limits) = (self.data.offset.is_some(), self.outcome.reads_limits());
+        let [y_on, offset_on] = self.needed_on();
+        let (offset, limits) = (self.data.offset.is_some(), self.outcome.ends() == Ends::Limits);
         let (weights, counts) = (self.data.weights.is_some(), self.has_frequencies());
         for_rows!(span, i => {
-            let mut invalid = roles.y.at(i).infinite() & observed(selects, roles, i);
+            let mut invalid = roles.y.at(i).infinite() & rows_with(y_on, roles, i);
             if offset {
-                invalid = invalid | (roles.offset.at(i).infinite() & response.reads(roles, i));
+                invalid = invalid | (roles.offset.at(i).infinite() & rows_with(offset_on, roles, i));
             }
             if limits {
                 invalid = invalid | roles.lower.at(i).ge(roles.upper.at(i));
@@ -182,19 +199,23 @@ impl Sample<'_> {
             roles.weight.set(i, roles.used(i).pick(roles.weight.at(i) * scale, 0.0));
         });
         for (equation, frame) in self.equations.iter().zip(frames.iter_mut()) {
-            let response = equation.response;
+            let read_on = equation.read_on;
             for_rows!(span, i => {
-                frame.weight.set(i, response.reads(roles, i).pick(roles.weight.at(i), 0.0));
+                frame.weight.set(i, rows_with(read_on, roles, i).pick(roles.weight.at(i), 0.0));
             });
             equation.separate(span, frame, spare);
         }
         let last = frames.len() - 1;
         if !self.equations[last].separations.is_empty() && self.purpose != Purpose::Predicting {
-            // A row that is sure to be selected still has an outcome.
-            let kept = if last > 0 { 1.0 } else { 0.0 };
+            // A row whose indicator is certain may still have an outcome to explain.
+            let (selects, outcome_too) =
+                (self.selects(), !self.equations[0].separations.is_empty());
             for_rows!(span, i => {
                 let pushed = frames[last].pushed.at(i);
-                let aside = !(pushed.eq(0.0) | pushed.eq(kept));
+                let mut aside = if selects { pushed } else { i.splat(0.0) }.lt(0.0);
+                if outcome_too {
+                    aside = aside | !(pushed.eq(0.0) | frames[0].pushed.at(i).eq(0.0));
+                }
                 roles.reject(i, aside, Fate::Separated);
                 for weight in [&mut roles.weight, &mut frames[0].weight] {
                     weight.set(i, aside.pick(0.0, weight.at(i)));
@@ -217,9 +238,14 @@ impl Sample<'_> {
         let columns = &mut columns[..=basis.terms()];
         let response = &mut columns[basis.terms()];
         let (centre, scale) = (basis.response_centre(), basis.response_scale());
-        let source = if equation.response == Response::Binary { &roles.side } else { &roles.y };
-        let offset = (self.data.offset.is_some() && equation.response != Response::Binary)
-            .then_some(&roles.offset);
+        let (source, scale) = match equation.shape.response {
+            Response::Continuous => (&roles.y, scale),
+            Response::Binary => (&roles.side, scale),
+            Response::SelectedBinary => (&roles.outcome_side, scale),
+            Response::Classes | Response::Other => (&roles.side, 0.0),
+        };
+        let continuous = equation.shape.response == Response::Continuous;
+        let offset = (self.data.offset.is_some() && continuous).then_some(&roles.offset);
         for_rows!(span, i => {
             let mut value = source.at(i) - centre;
             if let Some(offset) = offset {
@@ -242,25 +268,47 @@ impl Sample<'_> {
     fn move_origin(&self, span: &Span, roles: &mut Roles) {
         let origin = self.origin();
         let Roles { y, lower, upper, .. } = roles;
-        for column in
-            [y, lower, upper].into_iter().take(if self.outcome.reads_limits() { 3 } else { 1 })
-        {
+        for column in [y, lower, upper].into_iter().take(if self.has_ends() { 3 } else { 1 }) {
             for_rows!(span, i => column.set(i, column.at(i) - origin));
         }
     }
 }
 
 impl Equation<'_> {
+    /// Copies the standardised terms.
+    fn copy(
+        &self,
+        span: &Span,
+        runs: impl Iterator<Item = Range<usize>> + Clone,
+        frame: &mut Frame,
+    ) {
+        let mut term = self.basis.first();
+        for (_, matrix) in self.design.parts() {
+            copy(
+                span.level,
+                matrix,
+                runs.clone(),
+                self.basis.standards(term),
+                &mut frame.columns[term..],
+            );
+            term += matrix.cols();
+        }
+        if self.basis.has_intercept() {
+            let constant = f64::from(self.basis.share() == Share::Whole);
+            for_rows!(span, i => frame.columns[0].set(i, constant));
+        }
+    }
+
     /// Rejects the rows that lack a regressor of this equation.
     fn screen(&self, span: &Span, frame: &Frame, roles: &mut Roles) {
         let columns = &frame.columns[self.basis.first()..self.basis.terms()];
-        let response = self.response;
+        let read_on = self.read_on;
         for_rows!(span, i => {
             let mut missing = i.splat(0.0).nan();
             for column in columns {
                 missing = missing | column.at(i).nan();
             }
-            roles.reject(i, missing & response.reads(roles, i), Fate::Missing);
+            roles.reject(i, missing & rows_with(read_on, roles, i), Fate::Missing);
         });
     }
 

@@ -3,8 +3,10 @@
 pub mod basis;
 pub mod block;
 pub mod copy;
+pub mod equation;
 mod faults;
 mod load;
+pub mod outcome;
 pub mod regression;
 mod roles;
 pub mod rows;

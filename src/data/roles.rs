@@ -43,13 +43,17 @@ pub struct Data<'a> {
     pub y: Option<Vector<'a>>,
     /// The regressors of the outcome, without a constant.
     pub x: Option<Matrix<'a>>,
-    /// 1 where the outcome is observed and 0 where it is not.
+    /// More regressors of the outcome, which are correlated with its error.
+    pub endogenous: Option<Matrix<'a>>,
+    /// The instruments that are not in `x`.
+    pub instruments: Option<Matrix<'a>>,
+    /// 1 where the row is selected or treated, and 0 where it is not.
     pub indicator: Option<Vector<'a>>,
     /// The regressors of the indicator, without a constant.
     pub z: Option<Matrix<'a>>,
-    /// The lower limit.
+    /// The lower limit, or the lower end of an interval outcome.
     pub lower: Limit<'a>,
-    /// The upper limit.
+    /// The upper limit, or the upper end.
     pub upper: Limit<'a>,
     /// One weight for each row.
     pub weights: Option<Weights<'a>>,
@@ -70,7 +74,7 @@ impl<'a> Data<'a> {
         Self { lower, upper, ..self }
     }
 
-    /// Adds a selection equation.
+    /// Adds the equation of selection or treatment.
     pub fn selected(self, indicator: impl Into<Vector<'a>>, z: Matrix<'a>) -> Self {
         Self { indicator: Some(indicator.into()), z: Some(z), ..self }
     }
@@ -102,7 +106,7 @@ impl<'a> Data<'a> {
     /// for such a limit the rule needs every y to be a float32.
     pub(super) fn may_be_single(&self) -> bool {
         let rounds = |value: f64| f64::from(value as f32) != value && !value.is_nan();
-        let is_large = |limit: &Limit| matches!(*limit, Limit::Fixed(value) if value.fract() == 0.0 && rounds(value));
+        let is_large = |limit: &Limit| limit.fixed(0.0).fract() == 0.0 && rounds(limit.fixed(0.0));
         !(is_large(&self.lower) || is_large(&self.upper))
             || !self.y.iter().flat_map(Vector::iter).any(rounds)
     }
@@ -128,7 +132,7 @@ impl<'a> Limit<'a> {
         }
     }
 
-    pub(super) fn vector(&self) -> Option<&Vector<'a>> {
+    pub(crate) fn vector(&self) -> Option<&Vector<'a>> {
         match self {
             Self::PerRow(vector) => Some(vector),
             _ => None,

@@ -4,49 +4,15 @@
 //! separated, so memory does not grow with the data.
 
 use super::basis::Basis;
-use super::block::{Fate, Roles};
-use super::regression::Regression;
-use super::{Data, Matrix, Vector, WeightKind};
+use super::block::{Block, Fate};
+use super::equation::{Equation, Response, check_width};
+use super::outcome::{Classes, Ends, Outcome};
+use super::{Data, Vector, WeightKind};
 use crate::error::{Result, error};
-use crate::math::column::{Span, for_rows};
-
-/// The most columns in a model, over all its equations. The Hessian of this many takes 134 MB.
-pub const MAX_COLUMNS: usize = 4096;
+use crate::math::column::Column;
 
 /// The most rows in one process: 2^40.
 pub const MAX_ROWS: u64 = 1 << 40;
-
-/// How a model reads its outcome.
-pub trait Outcome: Sync {
-    /// Whether the model has limits. If so, every block holds both.
-    fn reads_limits(&self) -> bool {
-        false
-    }
-
-    /// Sets `side`, and rejects rows as [`Fate::Invalid`] or [`Fate::Truncated`].
-    fn classify(&self, span: &Span, rows: &mut Roles);
-
-    /// Why `classify` found a row invalid: "`y` is 2 in `place`; …".
-    fn fault(&self, _data: &Data, _row: usize, place: &str) -> String {
-        format!("the outcome is not valid in {place}")
-    }
-}
-
-/// An outcome that takes any value, or is not read.
-pub struct Unbounded {
-    /// Whether the blocks need limits all the same.
-    pub limits: bool,
-}
-
-impl Outcome for Unbounded {
-    fn reads_limits(&self) -> bool {
-        self.limits
-    }
-
-    fn classify(&self, span: &Span, rows: &mut Roles) {
-        for_rows!(span, i => rows.side.set(i, 0.0));
-    }
-}
 
 /// What rows are read for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,47 +23,6 @@ pub enum Purpose {
     Averaging,
     /// The same for each row, so separated rows stay.
     Predicting,
-}
-
-/// What an equation explains, and so what its start values are regressed on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Response {
-    /// y, less the offset.
-    Continuous,
-    /// The same, on the rows whose indicator is 1.
-    Selected,
-    /// The side, ±1.
-    Binary,
-}
-
-/// A combination of an equation's columns that predicts some rows perfectly.
-#[derive(Clone, Debug)]
-pub struct Direction {
-    /// Its coefficients on the standardised terms.
-    pub coefficients: Vec<f64>,
-    /// Rows where it is no larger than this lie on its boundary and stay in the sample.
-    pub tolerance: f64,
-}
-
-/// One matrix of regressors, and what is known about it.
-#[derive(Clone)]
-pub struct Equation<'a> {
-    /// The regressors.
-    pub matrix: &'a Matrix<'a>,
-    /// The role of the matrix: "x" or "z".
-    pub role: &'static str,
-    /// What it explains.
-    pub response: Response,
-    /// The working columns.
-    pub basis: Basis,
-    /// The separating directions, in the order in which they apply.
-    pub separations: Vec<Direction>,
-    /// For each term that separation made redundant, the sign of the infinity that it runs to.
-    pub separating: Vec<(usize, f64)>,
-    /// The number of rows that it uses.
-    pub rows: f64,
-    /// The least-squares fit of the response.
-    pub regression: Regression,
 }
 
 /// Whole-sample totals.
@@ -113,6 +38,8 @@ pub struct Tally {
     pub offset: f64,
     /// The weighted sums of y and y², standardised as the first equation's response is.
     pub outcome: [f64; 2],
+    /// The weight in each class, once they have been counted.
+    pub classes: Vec<f64>,
     /// A hash of the positions of the rows that are not used.
     pub dropped: f64,
 }
@@ -138,8 +65,12 @@ pub struct Sample<'a> {
     pub purpose: Purpose,
     /// How the model reads its outcome.
     pub outcome: &'a dyn Outcome,
-    /// The outcome's equation, then the indicator's.
+    /// The outcome's equations, then the indicator's or the instruments'.
     pub equations: Vec<Equation<'a>>,
+    /// The classes of the outcome.
+    pub classes: Classes,
+    /// The value of the indicator on the only rows that count, unless all do.
+    pub among: Option<f64>,
     /// The number of rows in the views.
     pub rows: usize,
     /// Multiplies every weight. Unless they are frequencies, it brings their mean to 1.
@@ -156,48 +87,6 @@ pub struct Sample<'a> {
     pub tally: Tally,
 }
 
-impl<'a> Equation<'a> {
-    /// An equation on `matrix`, which must have been given.
-    pub fn new(
-        matrix: Option<&'a Matrix<'a>>,
-        role: &'static str,
-        response: Response,
-        intercept: bool,
-    ) -> Result<Self> {
-        let matrix = matrix.ok_or_else(|| error!(Argument, "`{role}` was not given"))?;
-        check_width(matrix.cols())?;
-        Ok(Self {
-            matrix,
-            role,
-            response,
-            basis: Basis::identity(matrix.cols(), intercept),
-            separations: Vec::new(),
-            separating: Vec::new(),
-            rows: 0.0,
-            regression: Regression::default(),
-        })
-    }
-
-    /// The name of a term: "const", the caller's name, or "x3".
-    pub fn name(&self, term: usize) -> String {
-        match term.checked_sub(self.basis.first()) {
-            None => "const".into(),
-            Some(col) => self
-                .matrix
-                .name(col)
-                .map_or_else(|| format!("{}{}", self.role, col + 1), Into::into),
-        }
-    }
-}
-
-/// Refuses more than [`MAX_COLUMNS`].
-pub fn check_width(columns: usize) -> Result<()> {
-    if columns > MAX_COLUMNS {
-        return Err(error!(TooLarge, "{columns} columns are more than the limit of {MAX_COLUMNS}"));
-    }
-    Ok(())
-}
-
 impl<'a> Sample<'a> {
     /// A sample that has not been scanned. Checks that the views agree in length.
     pub fn new(
@@ -206,11 +95,10 @@ impl<'a> Sample<'a> {
         outcome: &'a dyn Outcome,
         equations: Vec<Equation<'a>>,
     ) -> Result<Self> {
+        let mut heights = equations.iter().flat_map(|equation| equation.design.parts());
         let (first, rows) = match &data.y {
             Some(y) => ("y", y.len()),
-            None => equations
-                .first()
-                .map_or(("y", 0), |equation| (equation.role, equation.matrix.rows())),
+            None => heights.next().map_or(("y", 0), |(role, matrix)| (role, matrix.rows())),
         };
         data.check_limits()?;
         let tally = Tally::default();
@@ -219,6 +107,8 @@ impl<'a> Sample<'a> {
             purpose,
             outcome,
             equations,
+            classes: Classes::default(),
+            among: None,
             rows,
             weight_scale: 1.0,
             normalised: false,
@@ -227,16 +117,16 @@ impl<'a> Sample<'a> {
             may_be_single: data.may_be_single(),
             tally,
         };
-        let heights =
-            sample.equations.iter().map(|equation| (equation.role, equation.matrix.rows()));
+        let parts = sample.equations.iter().flat_map(|equation| equation.design.parts());
+        let heights = parts.map(|(role, matrix)| (role, matrix.rows()));
         let lengths = sample.vectors().map(|(role, vector)| (role, vector.len()));
-        if let Some((role, len)) = heights.chain(lengths).find(|&(_, len)| len != rows) {
+        if let Some((role, len)) = lengths.chain(heights).find(|&(_, len)| len != rows) {
             return Err(error!(Argument, "`{role}` has {len} rows but `{first}` has {rows}"));
         }
         if rows as u64 > MAX_ROWS {
             return Err(error!(TooLarge, "{rows} rows are more than the limit of {MAX_ROWS}"));
         }
-        check_width(sample.equations.iter().map(|equation| equation.matrix.cols()).sum())?;
+        check_width(sample.equations.iter().map(|equation| equation.design.cols()).sum())?;
         Ok(sample)
     }
 
@@ -244,7 +134,7 @@ impl<'a> Sample<'a> {
     pub(super) fn vectors(&self) -> impl Iterator<Item = (&'static str, &'a Vector<'a>)> + use<'a> {
         let vectors = [
             ("y", self.data.y.as_ref()),
-            ("selected", self.data.indicator.as_ref()),
+            (self.outcome.indicator().unwrap_or("selected"), self.data.indicator.as_ref()),
             ("lower", self.data.lower.vector()),
             ("upper", self.data.upper.vector()),
             ("weights", self.data.weights.as_ref().map(|weights| &weights.values)),
@@ -260,7 +150,7 @@ impl<'a> Sample<'a> {
         let mut raw = self.clone();
         for equation in &mut raw.equations {
             equation.basis =
-                Basis::identity(equation.matrix.cols(), equation.basis.has_intercept());
+                Basis::identity(equation.design.cols(), equation.basis.has_intercept());
             equation.separations.clear();
         }
         raw
@@ -277,8 +167,25 @@ impl<'a> Sample<'a> {
 
     /// What a continuous outcome is measured from, so that a large mean costs no digits.
     pub fn origin(&self) -> f64 {
-        let first = &self.equations[0];
-        if first.response == Response::Binary { 0.0 } else { first.basis.response_centre() }
+        self.equations[0].origin()
+    }
+
+    /// Whether the outcome is seen only where the indicator is 1.
+    pub fn selects(&self) -> bool {
+        self.equations[0].shape.only == Some(1.0)
+    }
+
+    /// Whether the blocks hold limits.
+    pub fn has_ends(&self) -> bool {
+        self.outcome.ends() != Ends::Absent
+    }
+
+    /// The side on which each row can be predicted perfectly by an equation.
+    pub fn side<'b>(&self, block: &'b Block, equation: usize) -> &'b Column {
+        match self.equations[equation].shape.response {
+            Response::SelectedBinary => &block.roles.outcome_side,
+            _ => &block.roles.side,
+        }
     }
 
     /// What a log-likelihood is multiplied by when it is reported: probability weights count as given.

@@ -3,8 +3,8 @@
 use nalgebra::DMatrix;
 
 use super::basis::Basis;
+use super::equation::Direction;
 use super::regression::Regression;
-use super::sample::Direction;
 use crate::math::ldl::{Ldl, add_scaled};
 
 /// A residual sum of squares below this share of what went into it has lost five digits or more.

@@ -147,6 +147,11 @@ impl<'a> Vector<'a> {
         self.0.get(row, 0)
     }
 
+    /// The same view as a matrix of one column.
+    pub(crate) fn as_column(&self, name: &'a str) -> Matrix<'a> {
+        Matrix { names: vec![name], ..self.0.clone() }
+    }
+
     /// The elements in order.
     pub fn iter(&self) -> impl Iterator<Item = f64> {
         (0..self.len()).map(|row| self.get(row))

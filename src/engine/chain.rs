@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use super::model::{Constant, Model, Terms};
 use super::pass::Pass;
+use crate::data::basis::Share;
 use crate::data::block::Block;
+use crate::data::equation::Equation;
 use crate::data::rows::Rows;
-use crate::data::sample::Sample;
+use crate::data::sample::{Purpose, Sample};
 use crate::math::column::{Column, for_rows, sum_rows};
 use crate::math::gram::{combine, cross, gram, project};
 
@@ -26,6 +28,8 @@ pub struct Chain<'a> {
     pub model: &'a dyn Model,
     /// The parameters of each linear index.
     pub blocks: Vec<Range<usize>>,
+    /// The pairs of indices that the model couples, in the order of [`Terms`].
+    pairs: Vec<(usize, usize)>,
 }
 
 impl<'a> Chain<'a> {
@@ -37,7 +41,10 @@ impl<'a> Chain<'a> {
             end += sample.equations[equation].basis.kept().len();
             start..end
         };
-        Self { sample, model, blocks: model.equations().iter().map(next).collect() }
+        let indices = model.equations().len() + model.constants().len();
+        let triangle = (0..indices).flat_map(|k| (0..=k).map(move |l| (k, l)));
+        let pairs = triangle.filter(|&(k, l)| k == l || model.couples(k, l)).collect();
+        Self { sample, model, blocks: model.equations().iter().map(next).collect(), pairs }
     }
 
     /// The position of the first constant.
@@ -55,17 +62,28 @@ impl<'a> Chain<'a> {
         self.blocks.len() + self.model.constants().len()
     }
 
-    /// The natural unit of the first index: σ if the model has one, and otherwise 1.
-    pub fn unit(&self, theta: &[f64]) -> f64 {
-        let sigma = self.model.constants().iter().position(|c| matches!(c, Constant::Sigma { .. }));
-        sigma.map_or(1.0, |k| theta[self.first_constant() + k].exp())
+    /// The equation of a linear index.
+    pub fn equation(&self, index: usize) -> &'a Equation<'a> {
+        &self.sample.equations[self.model.equations()[index]]
+    }
+
+    /// The natural unit of a linear index: its σ if it has one, and otherwise 1.
+    pub fn unit(&self, theta: &[f64], index: usize) -> f64 {
+        match self.model.constants().get(index) {
+            Some(Constant::Sigma { .. } | Constant::Variance) => {
+                theta[self.first_constant() + index].exp()
+            }
+            _ => 1.0,
+        }
     }
 
     /// A pass with room for [`Self::terms`] and `extra` more scratch columns, which come first.
     pub fn pass(&self, rows: Rows, sums: usize, extra: usize) -> Pass<'a> {
         let (sample, indices) = (self.sample, self.indices());
-        let scratch = extra + self.blocks.len() + 1 + indices + indices * (indices + 1) / 2;
-        let equations = if sample.is_null { &[] } else { self.model.equations() };
+        let scratch = extra + self.blocks.len() + 1 + indices + self.pairs.len();
+        // Indices that share an equation all use the first.
+        let distinct = self.model.equations().chunk_by(|a, b| a == b).count();
+        let equations = &self.model.equations()[..if sample.is_null { 0 } else { distinct }];
         Pass { sample, rows, equations, sums, scratch }
     }
 
@@ -78,18 +96,25 @@ impl<'a> Chain<'a> {
         }
     }
 
-    /// Computes one linear index on a block.
+    /// Computes one linear index on a block, measured as the block's outcome is.
     pub fn index(&self, block: &Block, theta: &[f64], index: usize, out: &mut Column) {
-        let (span, equation) = (&block.span, self.model.equations()[index]);
+        let (span, sample, equation) = (&block.span, self.sample, self.equation(index));
+        let frame = &block.frames[self.model.equations()[index]];
         combine(span, self.design(block, index), &theta[self.blocks[index].clone()], out);
-        if equation == 0 && self.sample.data.offset.is_some() {
-            let (offset, weight) = (&block.roles.offset, &block.frames[0].weight);
-            for_rows!(span, i => out.set(i, out.at(i) + weight.at(i).gt(0.0).pick(offset.at(i), 0.0)));
+        if equation.shape.is_outcome() {
+            let origin = if sample.purpose == Purpose::Fitting { sample.origin() } else { 0.0 };
+            let shift = equation.origin() - origin;
+            if sample.data.offset.is_some() && equation.basis.share() != Share::Last {
+                let (offset, weight) = (&block.roles.offset, &frame.weight);
+                for_rows!(span, i => out.set(i, out.at(i) + weight.at(i).gt(0.0).pick(offset.at(i), 0.0)));
+            }
+            if shift != 0.0 {
+                for_rows!(span, i => out.set(i, out.at(i) + shift));
+            }
         }
-        if !self.sample.equations[equation].separations.is_empty() {
-            let pushed = &block.frames[equation].pushed;
-            let far = PUSHED * if equation == 0 { self.unit(theta) } else { 1.0 };
-            for_rows!(span, i => out.set(i, pushed.at(i).mul_add(far, out.at(i))));
+        if !equation.separations.is_empty() {
+            let far = PUSHED * self.unit(theta, index);
+            for_rows!(span, i => out.set(i, frame.pushed.at(i).mul_add(far, out.at(i))));
         }
     }
 
@@ -139,27 +164,40 @@ impl<'a> Chain<'a> {
         }
     }
 
-    /// Adds Σ value·(∂index/∂θ)(∂other/∂θ)' to a lower triangle, given a triangle of columns.
-    pub fn add_outer(&self, block: &Block, mut pairs: &[Column], out: &mut [f64]) {
+    /// Adds Σ value·(∂index/∂θ)(∂other/∂θ)' to a lower triangle, given a column for each coupled
+    /// pair. The total needs [`Self::mirror`].
+    pub fn add_outer(&self, block: &Block, pairs: &[Column], out: &mut [f64]) {
         let (span, len) = (&block.span, self.len());
-        for index in 0..self.indices() {
-            let row;
-            (row, pairs) = pairs.split_at(index + 1);
-            let Some(own) = self.blocks.get(index) else {
-                self.add_chained(
-                    block,
-                    row,
-                    &mut out[(self.first_constant() + index - self.blocks.len()) * len..],
-                );
-                continue;
-            };
-            let design = self.design(block, index);
-            for (other, weight) in row.iter().enumerate().filter(|_| !own.is_empty()) {
-                let out = &mut out[own.start * len + self.blocks[other].start..];
-                if other == index {
-                    gram(span, design, Some(weight), out, len);
-                } else {
-                    cross(span, design, self.design(block, other), weight, out, len);
+        let start = |index: usize| match self.blocks.get(index) {
+            Some(own) => own.start,
+            None => self.first_constant() + index - self.blocks.len(),
+        };
+        for (&(index, other), value) in self.pairs.iter().zip(pairs) {
+            let out = out.get_mut(start(index) * len + start(other)..).unwrap_or_default();
+            if other >= self.blocks.len() {
+                out[0] += sum_rows!(span, i => value.at(i));
+            } else if index >= self.blocks.len() {
+                project(span, self.design(block, other), value, out);
+            } else if self.share_columns(index, other) {
+                gram(span, self.design(block, index), Some(value), out, len);
+            } else {
+                cross(span, self.design(block, index), self.design(block, other), value, out, len);
+            }
+        }
+    }
+
+    fn share_columns(&self, index: usize, other: usize) -> bool {
+        self.model.equations()[index] == self.model.equations()[other]
+    }
+
+    /// Completes the blocks of two indices on one equation, which are symmetric and were half added.
+    pub fn mirror(&self, information: &mut [f64]) {
+        let len = self.len();
+        for (index, own) in self.blocks.iter().enumerate() {
+            for other in (0..index).filter(|&other| self.share_columns(index, other)) {
+                let corner = own.start * len + self.blocks[other].start;
+                for (i, j) in (0..own.len()).flat_map(|i| (0..i).map(move |j| (i, j))) {
+                    information[corner + j * len + i] = information[corner + i * len + j];
                 }
             }
         }

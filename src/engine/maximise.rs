@@ -6,15 +6,16 @@ use nalgebra::DMatrix;
 
 use super::chain::Chain;
 use super::likelihood::Likelihood;
-use super::model::{Constant, Model};
+use super::model::{Constant, Model, Separation};
 use super::newton::{Ending, Newton, Stop};
 use super::objective::{Bounded, Objective, Order, Sums};
 use super::parameters::Chart;
 use super::runner::Runner;
-use super::separation;
+use super::{recession, separation};
 use crate::data::Vector;
 use crate::data::block::Fate;
-use crate::data::sample::{Response, Sample};
+use crate::data::equation::Response;
+use crate::data::sample::Sample;
 use crate::error::{Error, Result, error};
 use crate::math::ldl::inverse_without;
 use crate::options::Stage;
@@ -24,13 +25,13 @@ use crate::text::{list, significant};
 const ITERATIONS: usize = 200;
 
 /// Separation is looked for when rows carry less information than this along some direction.
-const FLAT: f64 = 1e-4;
+pub(super) const FLAT: f64 = 1e-4;
 
 /// With less than this and no separation, a direction is taken to carry no information at all.
-const PLATEAU: f64 = 1e-9;
+pub(super) const PLATEAU: f64 = 1e-9;
 
 /// How many times separation is looked for.
-const MOST_LOOKS: usize = 30;
+pub(super) const MOST_LOOKS: usize = 30;
 
 /// Where a climb ended.
 #[derive(Clone, Debug)]
@@ -43,6 +44,8 @@ pub struct Maximum {
     pub iterations: usize,
     /// The parameters along which the likelihood is flat, and which were held.
     pub flat: Vec<usize>,
+    /// The limit that `theta` stands for, if some outcomes are ruled out.
+    pub limit: Option<recession::Limit>,
     /// False if the model was only evaluated at its start values.
     pub converged: bool,
 }
@@ -56,6 +59,7 @@ impl Maximum {
             sums: Sums { loglik, ..newton.sums },
             iterations: newton.iterations,
             flat: newton.held,
+            limit: None,
             converged: true,
         }
     }
@@ -76,7 +80,7 @@ impl Maximum {
             .transpose()?
             .unwrap_or(default);
         let sums = likelihood.evaluate(&theta, Order::Hessian)?;
-        Ok(Self { theta, sums, iterations: 0, flat: Vec::new(), converged: false })
+        Ok(Self { theta, sums, iterations: 0, flat: Vec::new(), limit: None, converged: false })
     }
 }
 
@@ -104,45 +108,59 @@ pub fn maximise(
             model.start(sample),
         );
     }
-    settle(sample, model, runner, start)?.ok_or_else(|| separation::explain(sample, model, runner))
+    match settle(sample, model, runner, start)? {
+        Settled::At(maximum) => Ok(maximum),
+        Settled::Complete(parts) => Err(separation::explain(sample, model, runner, &parts)),
+    }
 }
 
-/// As [`maximise`], but complete separation gives `None`.
+/// Where a concave likelihood leads.
+pub(super) enum Settled {
+    At(Maximum),
+    /// Every row is predicted perfectly. For each standardised term, its largest coefficient in a
+    /// direction that separates, in units below which it is only rounding.
+    Complete(Vec<f64>),
+}
+
+/// As [`maximise`], but complete separation is not an error.
 pub(super) fn settle<'a>(
     sample: &mut Sample<'a>,
     model: &dyn Model,
     runner: &Runner,
     start: Option<&Vector>,
-) -> Result<Option<Maximum>> {
+) -> Result<Settled> {
     runner.enter(Stage::Maximising);
     'sample: loop {
         let likelihood = Likelihood::new(sample, model, runner);
         let mut newton = first_point(&likelihood, start)?;
+        if model.separation() == Separation::Outcomes {
+            return recession::climb(&likelihood, newton);
+        }
         let mut stop = Stop { flatness: FLAT, ..stop(&likelihood) };
         for _ in 0..MOST_LOOKS {
             match newton.climb(stop)? {
-                Ending::Converged => return Ok(Some(Maximum::reached(newton))),
+                Ending::Converged => return Ok(Settled::At(Maximum::reached(newton))),
                 Ending::Flat(flatness) => stop.flatness = (0.1 * flatness).max(f64::MIN_POSITIVE),
                 Ending::Stalled | Ending::Exhausted if stop.flatness < PLATEAU => break,
                 ending => return Err(failure(&likelihood, &newton, ending)),
             }
             if let Some(reduced) = separation::reduce(sample, &likelihood, &newton)? {
                 *sample = reduced;
-                if separation::is_complete(sample, model) {
-                    return Ok(None);
+                if let Some(parts) = separation::complete(sample, model) {
+                    return Ok(Settled::Complete(parts));
                 }
                 continue 'sample;
             }
         }
-        return across_plateau(&likelihood, newton).map(Some);
+        return across_plateau(&likelihood, newton).map(Settled::At);
     }
 }
 
 /// Finishes a climb that is flat without separation: a column that matters only on rows deep in
 /// both tails has a maximum that no double can locate. It is held, and the rest are estimated.
-fn across_plateau(likelihood: &Likelihood, mut newton: Newton) -> Result<Maximum> {
+pub(super) fn across_plateau(likelihood: &Likelihood, mut newton: Newton) -> Result<Maximum> {
     let limit = likelihood.runner.options.max_iterations.unwrap_or(2 * ITERATIONS);
-    let pivots = &likelihood.sample.equations[likelihood.model.equations()[0]].regression.pivots;
+    let pivots: Vec<_> = likelihood.full_pivots().collect();
     loop {
         let shares = likelihood.information_shares(&newton.theta, newton.pivots());
         newton.hold(
@@ -150,7 +168,7 @@ fn across_plateau(likelihood: &Likelihood, mut newton: Newton) -> Result<Maximum
         );
         let ending = newton
             .climb(Stop { iterations: limit.min(newton.iterations + 10), ..stop(likelihood) })?;
-        let (slopes, unit) = (newton.slopes(), likelihood.unit(&newton.theta));
+        let (slopes, unit) = (newton.slopes(), likelihood.unit(&newton.theta, 0));
         let level = newton.held.iter().all(|&j| (slopes[j] * unit).abs() < 1e-6 * pivots[j].sqrt());
         match ending {
             Ending::Converged if level && newton.held.len() < pivots.len() => {
@@ -166,7 +184,11 @@ fn across_plateau(likelihood: &Likelihood, mut newton: Newton) -> Result<Maximum
 fn first_point<'a>(likelihood: &'a Likelihood, start: Option<&Vector>) -> Result<Newton<'a>> {
     let default = likelihood.model.start(likelihood.sample);
     let given = start.map(|given| Chart::of(likelihood).start(given, &default)).transpose()?;
-    let ours = Newton::at(likelihood, warm_up(likelihood, default, None)?)?;
+    let mut ours = Newton::at(likelihood, warm_up(likelihood, default.clone(), None)?)?;
+    if !ours.sums.loglik.is_finite() {
+        // A pilot that lacks a class can cross its cut points.
+        ours = Newton::at(likelihood, default)?;
+    }
     let Some(given) = given else { return Ok(ours) };
     let theirs = Newton::at(likelihood, given)?;
     Ok(if theirs.sums.loglik > ours.sums.loglik { theirs } else { ours })
@@ -190,7 +212,8 @@ pub fn warm_up(
         newton.climb(Stop { tolerance: 0.03 * rows.sqrt(), flatness: 1e-3, iterations: 10 })?;
     // A rare dummy may be absent from the pilot, or separate it. Then the pilot is no guide.
     let shares: Vec<_> = pilot.information_shares(&newton.theta, newton.pivots()).collect();
-    let even = shares.iter().all(|share| *share > 0.05 * shares[0]);
+    let mut blocks = pilot.blocks.iter().filter_map(|own| shares.get(own.clone()));
+    let even = blocks.all(|shares| shares.iter().all(|share| *share > 0.05 * shares[0]));
     Ok(if ending == Ending::Converged && even { newton.summit().0 } else { theta })
 }
 
@@ -201,7 +224,7 @@ pub fn null_loglik(likelihood: &Likelihood) -> Result<Option<f64>> {
     if !equation.basis.has_intercept() {
         return Ok(None);
     }
-    if equation.response == Response::Binary && sample.data.offset.is_none() {
+    if equation.shape.response == Response::Binary && sample.data.offset.is_none() {
         let part = |weight: f64| weight * (weight / tally.weight()).ln();
         return Ok(Some(part(tally.sides[0]) + part(tally.sides[2])));
     }
@@ -233,20 +256,26 @@ pub fn failure(likelihood: &Likelihood, newton: &Newton, ending: Ending) -> Erro
                  the outcome is more spread out, within its limits, than a truncated normal can be"
             ),
             (Constant::Sigma { .. }, false) => exact_fit(),
-            (Constant::Rho | Constant::Lambda, _) => error!(
+            _ => error!(
                 NoMaximum,
-                "the likelihood rises as rho runs to {}, so it has no interior maximum here; \
-                 try the two-step estimator",
-                if upwards { "+1" } else { "-1" }
+                "the likelihood rises as rho runs to {}, so it has no interior maximum here; {}",
+                if upwards { "+1" } else { "-1" },
+                likelihood.model.without_rho()
             ),
         },
-        (_, Some((column, share))) if share < PLATEAU && likelihood.model.can_separate() => {
-            let equation = &likelihood.sample.equations[likelihood.model.equations()[0]];
+        // Intervals that the index can all hit have a likelihood that tends to 1.
+        _ if newton.sums.loglik.abs() < 1e-6 && !newton.bounded.is_empty() => exact_fit(),
+        (_, Some((column, share))) if share < PLATEAU => {
+            let (equation, width) = (likelihood.equation(0), likelihood.blocks[0].len());
+            let name = if column < likelihood.first_constant() {
+                list(&[equation.name(equation.basis.kept()[column % width])])
+            } else {
+                "a cut point".into()
+            };
             error!(
                 NoMaximum,
-                "the likelihood is flat along {}: with the columns before it, it predicts some \
-                 outcomes almost perfectly, so no finite estimate can be found; drop it",
-                list(&[equation.name(equation.basis.kept()[column])])
+                "the likelihood is flat along {name}: with the columns before it, it predicts some \
+                 outcomes almost perfectly, so no finite estimate can be found; drop it"
             )
         }
         (Ending::Exhausted, _) => error!(
@@ -264,11 +293,11 @@ pub fn failure(likelihood: &Likelihood, newton: &Newton, ending: Ending) -> Erro
     }
 }
 
-/// The error for a likelihood that grows without bound as σ falls.
+/// The error for a likelihood that rises for ever as σ falls.
 pub fn exact_fit() -> Error {
     error!(
         NoMaximum,
-        "the regressors fit the observed outcomes exactly, so the likelihood rises without bound as \
-         sigma falls to 0 and no estimate exists; use more rows or fewer columns"
+        "the regressors fit each observed outcome exactly, or within its interval, so the likelihood \
+         rises as sigma falls to 0 and no estimate exists; use more rows or fewer columns"
     )
 }

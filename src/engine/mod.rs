@@ -1,6 +1,8 @@
 //! The one engine: passes over the rows, and the search for a maximum. It knows no model by name.
 
 pub mod chain;
+pub mod classes;
+pub mod differences;
 mod factor;
 pub mod likelihood;
 pub mod maximise;
@@ -11,8 +13,10 @@ pub mod parameters;
 pub mod pass;
 mod peaks;
 pub mod profile;
+pub mod recession;
 pub mod rho;
 pub mod runner;
 pub mod scan;
 mod separation;
 mod threads;
+pub mod two_rhos;

@@ -12,8 +12,8 @@ use crate::math::simd::{Lanes, Simd};
 /// A parameter that is the same for every row.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Constant {
-    /// ln σ, the scale of the first index. The likelihood is concave in β/σᵏ and 1/σᵏ, where k is
-    /// `power`, so Newton's steps are straight in those.
+    /// ln σ. The first is the scale of the first index, and a second that of the second. The
+    /// likelihood is concave in β/σᵏ and 1/σᵏ, where k is `power`, so Newton's steps are straight in those.
     Sigma {
         /// 1 for Olsen's parameters, 2 for the natural parameters of a normal.
         power: f64,
@@ -22,8 +22,23 @@ pub enum Constant {
     },
     /// The coefficient of a Mills ratio, which no climb estimates.
     Lambda,
-    /// atanh ρ. It comes last.
+    /// atanh ρ. One or two come last.
     Rho,
+    /// A cut point, measured from the first: see [`Model::has_cuts`].
+    Cut,
+    /// ln σ, reported as σ².
+    Variance,
+}
+
+/// How a combination of columns can take a likelihood to a limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Separation {
+    /// It cannot.
+    None,
+    /// By predicting whole rows perfectly, on their side, through the first index.
+    Rows,
+    /// By ruling out some of a row's outcomes, through any of the parameters.
+    Outcomes,
 }
 
 /// A likelihood, or a set of estimating equations, that is a sum over rows.
@@ -38,9 +53,24 @@ pub trait Model: Sync {
         &[]
     }
 
-    /// Whether a row with a non-zero side can be predicted perfectly by the first index.
-    fn can_separate(&self) -> bool {
+    /// Whether a row's information can involve index `k` with an earlier one, `l`.
+    fn couples(&self, _k: usize, _l: usize) -> bool {
+        true
+    }
+
+    /// Whether minus the first index's constant is reported as the first of the cut points.
+    fn has_cuts(&self) -> bool {
         false
+    }
+
+    /// How its likelihood can reach a limit.
+    fn separation(&self) -> Separation {
+        Separation::None
+    }
+
+    /// What to try when the likelihood has no maximum inside the range of ρ.
+    fn without_rho(&self) -> &'static str {
+        "try the two-step estimator"
     }
 
     /// Start values, in working coordinates. The default suits one equation and ln σ.
@@ -54,14 +84,17 @@ pub trait Model: Sync {
     fn terms(&self, block: &Block, indices: &[Column], constants: &[f64], out: &mut Terms);
 }
 
-/// The weighted log-likelihood of each row, then its scores, then its information.
+/// What a model computes for a block.
 pub struct Terms<'a> {
-    pub(super) columns: &'a mut [Column],
-    pub(super) weight: &'a Column,
+    /// The log-likelihood; the score of each index; then minus the Hessian, as the coupled pairs of
+    /// its lower triangle by rows. Each is weighted, and 0 on the rows that are not used.
+    pub columns: &'a mut [Column],
+    /// The weights.
+    pub weight: &'a Column,
 }
 
 impl Terms<'_> {
-    /// Stores one vector of rows. `information` is minus the Hessian: its lower triangle, by rows.
+    /// Weighs and stores one vector of rows, for a model whose indices are all coupled.
     #[inline(always)]
     pub fn set<S: Simd, const INDICES: usize, const PAIRS: usize>(
         &mut self,

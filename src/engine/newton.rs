@@ -87,18 +87,18 @@ impl<'a> Newton<'a> {
     /// Evaluates the objective at `theta`.
     pub fn at(objective: &'a dyn Objective, theta: Vec<f64>) -> Result<Self> {
         let (bounded, sums) = (objective.bounded(), objective.evaluate(&theta, Order::Hessian)?);
-        let factor = Factor::new(&sums, &bounded, &[]);
+        let held = objective.held();
+        let factor = Factor::new(&sums, &bounded, &held);
         Ok(Self {
             objective,
             bounded,
             theta,
             sums,
             iterations: 0,
-            held: Vec::new(),
+            held,
             factor,
             exact: true,
             drift: f64::INFINITY,
-
             paused_at: None,
         })
     }
@@ -155,6 +155,7 @@ impl<'a> Newton<'a> {
         }
         self.factor.ldl.backward(&mut change, |i, change| {
             match (i.checked_sub(self.first_bounded()), forced) {
+                _ if self.held.contains(&i) => 0.0,
                 (None, _) => change,
                 (_, Some(forced)) if i + 1 == self.theta.len() => forced,
                 (Some(k), _) => {
@@ -258,7 +259,8 @@ impl<'a> Newton<'a> {
             |(k, (i, bounded))| {
                 let end =
                     bounded.range.iter().position(|end| (self.theta[i] - end).abs() < 1e-9)?;
-                (step.change[i].abs() < 1e-9).then_some(Ending::Runaway(k, end == 1))
+                let stays = step.change[i].abs() < 1e-9 && !self.held.contains(&i);
+                stays.then_some(Ending::Runaway(k, end == 1))
             },
         )
     }

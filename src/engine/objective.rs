@@ -42,6 +42,11 @@ pub trait Objective {
     /// The trailing parameters.
     fn bounded(&self) -> Vec<Bounded>;
 
+    /// The parameters that a climb holds where they are.
+    fn held(&self) -> Vec<usize> {
+        Vec::new()
+    }
+
     /// The mean information of a row along the flattest direction, from the pivots of the
     /// information. It is near 1 in a regular problem and falls towards 0 under separation.
     fn flatness(&self, theta: &[f64], pivots: &[f64]) -> f64;

@@ -1,6 +1,7 @@
 //! Between working parameters and the ones that a caller sees.
 //!
-//! A caller sees every term of every linear index, omitted or not, then σ and ρ themselves.
+//! A caller sees every term of every linear index, omitted or not, then σ and ρ themselves. In an
+//! ordered model it sees no constant, and the cut points take it up.
 
 use nalgebra::DMatrix;
 
@@ -20,6 +21,10 @@ pub enum Ancillary {
     Rho,
     /// The coefficient of a Mills ratio.
     Lambda,
+    /// A cut point.
+    Cut,
+    /// σ², which is worked on as ln σ.
+    Variance,
 }
 
 impl Ancillary {
@@ -29,6 +34,8 @@ impl Ancillary {
             Self::Sigma => "sigma",
             Self::Rho => "rho",
             Self::Lambda => "lambda",
+            Self::Cut => "cut",
+            Self::Variance => "variance",
         }
     }
 
@@ -37,7 +44,8 @@ impl Ancillary {
         match self {
             Self::Sigma => (working.exp(), working.exp()),
             Self::Rho => (working.tanh(), working.cosh().powi(-2)),
-            Self::Lambda => (working, 1.0),
+            Self::Lambda | Self::Cut => (working, 1.0),
+            Self::Variance => ((2.0 * working).exp(), 2.0 * (2.0 * working).exp()),
         }
     }
 
@@ -46,7 +54,8 @@ impl Ancillary {
         match self {
             Self::Sigma => natural.ln(),
             Self::Rho => natural.atanh(),
-            Self::Lambda => natural,
+            Self::Lambda | Self::Cut => natural,
+            Self::Variance => 0.5 * natural.ln(),
         }
     }
 }
@@ -58,14 +67,16 @@ pub struct Chart {
     pub linear: Vec<(Basis, f64)>,
     /// The constants.
     pub constants: Vec<Ancillary>,
+    /// If the constant becomes a cut point, where that lies among the natural parameters.
+    first_cut: Option<usize>,
 }
 
 impl Chart {
     /// The chart of a model on a sample.
     pub fn of(Chain { sample, model, .. }: &Chain) -> Self {
-        let index = |&equation: &usize| {
-            let origin = if equation == 0 { sample.origin() } else { 0.0 };
-            (sample.equations[equation].basis.clone(), origin)
+        let index = |&number: &usize| {
+            let equation = &sample.equations[number];
+            (equation.basis.clone(), equation.origin())
         };
         Self::new(model.equations().iter().map(index).collect(), *model)
     }
@@ -76,8 +87,64 @@ impl Chart {
             Constant::Sigma { .. } => Ancillary::Sigma,
             Constant::Rho => Ancillary::Rho,
             Constant::Lambda => Ancillary::Lambda,
+            Constant::Cut => Ancillary::Cut,
+            Constant::Variance => Ancillary::Variance,
         };
-        Self { linear, constants: model.constants().iter().map(ancillary).collect() }
+        let slopes = |(basis, _): &(Basis, f64)| basis.terms().saturating_sub(1);
+        let first_cut = linear.first().filter(|_| model.has_cuts()).map(slopes);
+        Self { linear, constants: model.constants().iter().map(ancillary).collect(), first_cut }
+    }
+
+    /// Whether a linear index reports a constant.
+    pub fn shows_constant(&self, index: usize) -> bool {
+        self.linear[index].0.has_intercept() && self.first_cut.is_none()
+    }
+
+    /// The kinds of the natural parameters that are not coefficients.
+    pub fn ancillaries(&self) -> impl Iterator<Item = Ancillary> + Clone {
+        self.first_cut.map(|_| Ancillary::Cut).into_iter().chain(self.constants.iter().copied())
+    }
+
+    /// The natural parameter that stands at a place among all the terms and then the constants.
+    pub fn position(&self, place: usize) -> usize {
+        match self.first_cut {
+            Some(first) if place <= first => place.checked_sub(1).unwrap_or(first),
+            _ => place,
+        }
+    }
+
+    /// The natural parameter of each working one.
+    pub fn positions(&self) -> Vec<usize> {
+        let (mut places, mut first) = (Vec::new(), 0);
+        for (basis, _) in &self.linear {
+            places.extend(basis.kept().iter().map(|term| first + term));
+            first += basis.terms();
+        }
+        places.into_iter().chain(first..self.len()).map(|place| self.position(place)).collect()
+    }
+
+    /// Moves the constant into the cut points, given their distances from the first.
+    fn with_cuts(&self, mut values: Vec<f64>) -> Vec<f64> {
+        if let Some(first) = self.first_cut {
+            let constant = std::mem::take(&mut values[0]);
+            values[..=first].rotate_left(1);
+            values[first..].iter_mut().for_each(|cut| *cut -= constant);
+        }
+        values
+    }
+
+    /// Turns derivatives by the constant and those distances into derivatives by the cut points.
+    pub fn slopes_with_cuts(&self, slopes: &mut [f64]) {
+        if let Some(first) = self.first_cut {
+            slopes[..=first].rotate_left(1);
+            slopes[first] = -slopes[first..].iter().sum::<f64>();
+        }
+    }
+
+    /// A change in the working parameters at `theta`, as a change in the natural ones.
+    pub fn tangent(&self, theta: &[f64], change: &[f64]) -> Vec<f64> {
+        let linear = |basis: &Basis, _, working: &[f64]| basis.to_terms(working);
+        self.with_cuts(self.map(change, linear, |kind, at| change[at] * kind.natural(theta[at]).1))
     }
 
     /// The number of natural parameters.
@@ -108,22 +175,23 @@ impl Chart {
             terms.iter_mut().take(basis.first()).for_each(|constant| *constant += origin);
             terms
         };
-        self.map(theta, linear, |kind, at| kind.natural(theta[at]).0)
+        self.with_cuts(self.map(theta, linear, |kind, at| kind.natural(theta[at]).0))
     }
 
     /// A gradient at `theta`, with respect to the natural parameters.
     pub fn gradient(&self, theta: &[f64], gradient: &[f64]) -> Vec<f64> {
         let linear = |basis: &Basis, _, working: &[f64]| basis.gradient_to_terms(working);
-        self.map(gradient, linear, |kind, at| gradient[at] / kind.natural(theta[at]).1)
+        let mut natural =
+            self.map(gradient, linear, |kind, at| gradient[at] / kind.natural(theta[at]).1);
+        self.slopes_with_cuts(&mut natural);
+        natural
     }
 
     /// The covariance of the natural parameters, by the delta method.
     pub fn covariance(&self, theta: &[f64], working: &DMatrix<f64>) -> DMatrix<f64> {
         let left_multiply = |matrix: &DMatrix<f64>| {
             let column = |j: usize| {
-                let column = &matrix.as_slice()[j * matrix.nrows()..][..matrix.nrows()];
-                let linear = |basis: &Basis, _, working: &[f64]| basis.to_terms(working);
-                self.map(column, linear, |kind, at| column[at] * kind.natural(theta[at]).1)
+                self.tangent(theta, &matrix.as_slice()[j * matrix.nrows()..][..matrix.nrows()])
             };
             DMatrix::from_iterator(self.len(), matrix.ncols(), (0..matrix.ncols()).flat_map(column))
         };
@@ -155,7 +223,13 @@ impl Chart {
     }
 
     /// Derivatives by the natural parameters, as derivatives by the working ones at `theta`.
-    pub fn pull_back_natural(&self, theta: &[f64], mut slopes: &[f64]) -> Vec<f64> {
+    pub fn pull_back_natural(&self, theta: &[f64], slopes: &[f64]) -> Vec<f64> {
+        let mut slopes = slopes.to_vec();
+        if let Some(first) = self.first_cut {
+            slopes[first] = -slopes[first..].iter().sum::<f64>();
+            slopes[..=first].rotate_right(1);
+        }
+        let mut slopes = &slopes[..];
         let mut standardised = Vec::with_capacity(slopes.len());
         for (basis, _) in &self.linear {
             standardised.extend(basis.standardise_row(slopes));
@@ -181,7 +255,17 @@ impl Chart {
             return Err(error!(Argument, "start value {} (counting from 1) is infinite", k + 1));
         }
         let choose = |(given, default): (f64, f64)| if given.is_nan() { default } else { given };
-        let mut values = given.iter().zip(self.natural(default)).map(choose);
+        let mut values: Vec<_> = given.iter().zip(self.natural(default)).map(choose).collect();
+        if let Some(first) = self.first_cut {
+            if !values[first..].is_sorted_by(|a, b| a < b) {
+                return Err(error!(Argument, "the start values of the cut points must rise"));
+            }
+            let constant = -values[first];
+            values[first..].iter_mut().for_each(|cut| *cut += constant);
+            values[first] = constant;
+            values[..=first].rotate_right(1);
+        }
+        let mut values = values.into_iter();
         let mut theta = Vec::with_capacity(default.len());
         for (basis, origin) in &self.linear {
             let mut terms: Vec<_> = values.by_ref().take(basis.terms()).collect();

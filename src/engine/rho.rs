@@ -6,6 +6,7 @@
 
 use super::likelihood::{Likelihood, RHO_BOUND};
 use super::maximise::{Maximum, failure, stop, warm_up};
+use super::model::Constant;
 use super::newton::{Ending, Newton};
 use super::objective::{Objective, Order};
 use super::parameters::Chart;
@@ -20,17 +21,17 @@ use crate::options::Stage;
 const RULED_OUT: f64 = 12.5;
 
 /// A stationary point with less curvature than this is an inflection or a plateau, not a maximum.
-const LEAST_CURVATURE: f64 = 1e-3;
+pub(super) const LEAST_CURVATURE: f64 = 1e-3;
 
 /// What the search found.
 pub struct Maxima {
     /// The interior maxima, highest first.
     pub interior: Vec<Maximum>,
-    /// The sign of ρ and the log-likelihood at a boundary that is higher than all of them.
-    pub boundary: Option<(f64, f64)>,
+    /// At a boundary that is higher than all of them: which ρ it is, its sign, and the log-likelihood.
+    pub boundary: Option<(usize, f64, f64)>,
 }
 
-/// Finds the maxima, given the maximum `origin` at ρ = 0.
+/// Finds the maxima along the last ρ, given a point `origin` near the maximum where that is 0.
 pub fn search(likelihood: &Likelihood, origin: Vec<f64>) -> Result<Maxima> {
     let used = likelihood.sample.tally.rows(Fate::Used);
     // The outcome's rows are the scarce ones.
@@ -52,19 +53,19 @@ pub fn search(likelihood: &Likelihood, origin: Vec<f64>) -> Result<Maxima> {
         .max_by(|a, b| a.loglik.total_cmp(&b.loglik));
     let boundary =
         edge.filter(|edge| interior.first().is_none_or(|best| edge.loglik > best.sums.loglik));
-    let boundary = boundary.map(|node| (node.alpha().signum(), node.loglik));
+    let boundary = boundary.map(|node| (0, node.alpha().signum(), node.loglik));
     if interior.is_empty() {
-        return Err(no_interior_maximum(&nodes));
+        return Err(no_interior_maximum(&nodes, likelihood.model.without_rho()));
     }
     Ok(Maxima { interior, boundary })
 }
 
-fn no_interior_maximum(nodes: &[Node]) -> crate::Error {
+fn no_interior_maximum(nodes: &[Node], advice: &str) -> crate::Error {
     let by_height = |a: &&Node, b: &&Node| a.loglik.total_cmp(&b.loglik);
     match (nodes.iter().min_by(by_height), nodes.iter().max_by(by_height)) {
         (Some(lowest), Some(highest)) => error!(
             NoMaximum,
-            "the likelihood {}, so it has no interior maximum; try the two-step estimator",
+            "the likelihood {}, so it has no interior maximum; {advice}",
             match highest.alpha() {
                 _ if highest.loglik - lowest.loglik < 1e-6 => "is flat in rho",
                 0.0.. => "rises as rho runs to +1",
@@ -75,18 +76,34 @@ fn no_interior_maximum(nodes: &[Node]) -> crate::Error {
     }
 }
 
+/// The number of ρ in a model.
+pub fn count(likelihood: &Likelihood) -> usize {
+    likelihood.model.constants().iter().filter(|constant| **constant == Constant::Rho).count()
+}
+
+/// The best parameters with one or two ρ at these values of α, from a point near the profile.
+pub fn at_rhos(likelihood: &Likelihood, mut theta: Vec<f64>, alphas: &[f64]) -> Result<Vec<f64>> {
+    for (free, &alpha) in alphas.iter().enumerate() {
+        let along = if alphas.len() == 1 { likelihood.clone() } else { likelihood.along_rho(free) };
+        along.reorder(&mut theta);
+        let mut walker = Walker::new(&along, theta, WALK_TOLERANCE)?;
+        walker.visit(alpha)?;
+        theta = walker.into_newton().theta;
+        along.reorder(&mut theta);
+    }
+    Ok(theta)
+}
+
 /// The maximum that a caller's start values lead to.
 pub fn climb_from(likelihood: &Likelihood, origin: Vec<f64>, start: &Vector) -> Result<Maximum> {
     let mut given = Chart::of(likelihood).start(start, &origin)?;
-    let last = given.len() - 1;
-    given[last] = given[last].clamp(-RHO_BOUND, RHO_BOUND);
+    let (first, last) = (given.len() - count(likelihood), given.len() - 1);
+    given[first..].iter_mut().for_each(|alpha| *alpha = alpha.clamp(-RHO_BOUND, RHO_BOUND));
     // Only ρ decides where the climb ends, so the other values are used where they are better.
-    let mut ours = Walker::new(likelihood, origin, WALK_TOLERANCE)?;
-    ours.visit(given[last])?;
-    let (ours, theirs) = (ours.into_newton(), Newton::at(likelihood, given)?);
+    let [ours, theirs] = [at_rhos(likelihood, origin, &given[first..])?, given]
+        .map(|theta| Newton::at(likelihood, theta));
+    let (ours, theirs) = (ours?, theirs?);
     let mut newton = if theirs.sums.loglik > ours.sums.loglik { theirs } else { ours };
-    newton.confine([-RHO_BOUND, RHO_BOUND]);
-    newton.iterations = 0;
     likelihood.runner.enter(Stage::Maximising);
     match newton.climb(stop(likelihood))? {
         Ending::Converged if newton.last_curvature() > LEAST_CURVATURE => {

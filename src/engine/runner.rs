@@ -24,6 +24,7 @@ pub struct Runner<'a> {
     pub level: Level,
     cores: OnceCell<usize>,
     progress: Cell<Progress>,
+    units: Cell<[f64; 2]>,
     pub(super) idle: Mutex<Vec<Box<Workspace>>>,
 }
 
@@ -37,6 +38,7 @@ impl<'a> Runner<'a> {
             level: options.simd.unwrap_or_else(Level::new),
             cores: OnceCell::new(),
             progress: Cell::new(progress),
+            units: Cell::new([1.0, 0.0]),
             idle: Mutex::default(),
         }
     }
@@ -46,8 +48,15 @@ impl<'a> Runner<'a> {
         self.progress.set(Progress { stage, ..self.progress.get() });
     }
 
-    /// Sets the log-likelihood that the progress callback hears of.
-    pub fn reached(&self, loglik: f64) {
+    /// Says that the log-likelihood is `scale` times the objective, plus `shift`.
+    pub fn measure(&self, scale: f64, shift: f64) {
+        self.units.set([scale, shift]);
+    }
+
+    /// Sets the objective that the progress callback hears of, as a log-likelihood.
+    pub fn reached(&self, objective: f64) {
+        let [scale, shift] = self.units.get();
+        let loglik = scale * objective + shift;
         self.progress.set(Progress { loglik, ..self.progress.get() });
     }
 

@@ -20,7 +20,8 @@ const MOST_SCANS: usize = 40;
 /// A column's typical size must lie within this factor of 1, or its variance is not a double.
 const LARGEST: f64 = 1e150;
 
-const EQUATIONS: [usize; 2] = [0, 1];
+/// The numbers of as many equations as a model can have.
+pub const EQUATIONS: [usize; 3] = [0, 1, 2];
 
 /// Standardises the columns from a few rows, then [`rescan`]s.
 pub fn scan(sample: &mut Sample, runner: &Runner) -> Result<()> {
@@ -158,6 +159,7 @@ fn read(sample: &mut Sample, runner: &Runner, equations: &[usize]) -> Result<Vec
         sides: part(WEIGHTS),
         offset: sums[OFFSET],
         outcome: from_fn(|k| sums[OUTCOME + k]),
+        classes: std::mem::take(&mut sample.tally.classes),
         dropped: sums[DROPPED],
     };
     sample.complete = sample.tally.rows(Fate::Missing) == 0.0;

@@ -8,12 +8,13 @@
 //! believed until it has been checked on every row.
 
 use super::likelihood::Likelihood;
-use super::maximise::settle;
+use super::maximise::{Settled, settle};
 use super::model::Model;
 use super::newton::Newton;
 use super::runner::Runner;
 use super::scan::rescan;
-use crate::data::sample::{Direction, Equation, Sample};
+use crate::data::equation::{Direction, Equation, Response};
+use crate::data::sample::Sample;
 use crate::error::{Error, ErrorKind, Result, error};
 use crate::math::column::{for_rows, sum_rows};
 use crate::math::gram::{combine, gram};
@@ -55,9 +56,14 @@ pub fn reduce<'a>(
     Ok((!redundant.is_empty()).then_some(reduced))
 }
 
-/// Whether separation has left nothing to estimate.
-pub fn is_complete(sample: &Sample, model: &dyn Model) -> bool {
-    sample.equations[model.equations()[0]].regression.weight == 0.0
+/// If separation has left nothing to estimate, each term's part in it: see [`Settled::Complete`].
+pub fn complete(sample: &Sample, model: &dyn Model) -> Option<Vec<f64>> {
+    let Equation { regression, separations, basis, .. } = &sample.equations[model.equations()[0]];
+    let part = |term: usize| {
+        let parts = separations.iter().map(|d| d.coefficients[term].abs() / (1e3 * d.tolerance));
+        parts.fold(0.0, f64::max)
+    };
+    (regression.weight == 0.0).then(|| (0..basis.terms()).map(part).collect())
 }
 
 fn tolerance(equation: &Equation, direction: &[f64]) -> f64 {
@@ -71,14 +77,14 @@ fn tolerance(equation: &Equation, direction: &[f64]) -> f64 {
 fn candidates(likelihood: &Likelihood, newton: &Newton) -> Result<Vec<Vec<f64>>> {
     let (chain, width) = (&likelihood.chain, likelihood.blocks[0].len());
     let (theta, step) = (&newton.theta, newton.step(None).change);
-    let (number, unit) = (likelihood.model.equations()[0], likelihood.unit(theta));
+    let (number, unit) = (likelihood.model.equations()[0], likelihood.unit(theta, 0));
     let rest = likelihood.runner.sum(&likelihood.pass(width * width, 1), &|block, scratch, sums| {
         let (span, design) = (&block.span, chain.design(block, 0));
         let (rest, scratch) = scratch.split_at_mut(1);
         let (rest, score) = (&mut rest[0], &chain.terms(block, theta, scratch)[1]);
         combine(span, design, &step, rest);
         for_rows!(span, i => {
-            let (side, weight) = (block.roles.side.at(i), block.frames[number].weight.at(i));
+            let (side, weight) = (chain.sample.side(block, number).at(i), block.frames[number].weight.at(i));
             let leaving = (side * rest.at(i)).gt(1e-3 * unit) | (score.at(i).abs() * unit).lt(1e-6 * weight);
             rest.set(i, (leaving & !side.eq(0.0)).pick(0.0, weight));
         });
@@ -119,7 +125,8 @@ fn verified(likelihood: &Likelihood, candidates: &[Vec<f64>]) -> Result<Option<V
     let against = likelihood.runner.sum(
         &likelihood.pass(2 * candidates.len(), 0),
         &|block, scratch, sums| {
-            let (span, side, value) = (&block.span, &block.roles.side, &mut scratch[0]);
+            let (span, side, value) =
+                (&block.span, chain.sample.side(block, number), &mut scratch[0]);
             for ((candidate, &tolerance), sums) in
                 candidates.iter().zip(&tolerances).zip(sums.chunks_mut(2))
             {
@@ -149,30 +156,24 @@ fn verified(likelihood: &Likelihood, candidates: &[Vec<f64>]) -> Result<Option<V
 }
 
 /// The error for complete separation. It names as few columns as are found to suffice.
-pub fn explain(sample: &Sample, model: &dyn Model, runner: &Runner) -> Error {
+pub fn explain(sample: &Sample, model: &dyn Model, runner: &Runner, parts: &[f64]) -> Error {
     let number = model.equations()[0];
     let equation = &sample.equations[number];
     let first = equation.basis.first();
-    let part = |direction: &Direction, term: usize| {
-        direction.coefficients[term].abs() / direction.tolerance
-    };
     let mut whole = sample.clone();
     whole.equations[number].separations.clear();
     let culprits = rescan(&mut whole, runner).and_then(|()| {
         let basis = &whole.equations[number].basis;
-        let importance = |term: usize| {
-            basis.size(term)
-                * equation.separations.iter().map(|d| part(d, term)).fold(0.0, f64::max)
-        };
+        let importance = |term: usize| basis.size(term) * parts[term];
         let mut terms: Vec<_> =
-            (first..basis.terms()).filter(|&term| importance(term) > 1e3).collect();
+            (first..basis.terms()).filter(|&term| importance(term) > 1.0).collect();
         terms.sort_by(|&a, &b| importance(b).total_cmp(&importance(a)));
         for count in 1..terms.len().min(4) {
             let mut few = whole.clone();
             let others = (first..basis.terms()).filter(|term| !terms[..count].contains(term));
             few.equations[number].basis.exclude(others.collect());
             match rescan(&mut few, runner).and_then(|()| settle(&mut few, model, runner, None)) {
-                Ok(None) => terms.truncate(count),
+                Ok(Settled::Complete(_)) => terms.truncate(count),
                 Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
                 _ => continue,
             }
@@ -186,9 +187,14 @@ pub fn explain(sample: &Sample, model: &dyn Model, runner: &Runner) -> Error {
             let (verb, advice) =
                 if names.len() == 1 { ("predicts", "it") } else { ("together predict", "one") };
             let names = list(&names);
+            let firth = if model.equations() == [0] && equation.shape.response == Response::Binary {
+                ", or use Firth's logit"
+            } else {
+                ""
+            };
             error!(
                 NoMaximum,
-                "{names} {verb} the outcome perfectly, so no finite estimate exists; drop {advice}"
+                "{names} {verb} the outcome perfectly, so no finite estimate exists; drop {advice}{firth}"
             )
         }
         Err(error) => error,

@@ -11,6 +11,7 @@ use crate::error::Result;
 pub struct mills_data {
     y: Option<mills_vector>,
     x: Option<mills_matrix>,
+    endogenous: Option<mills_matrix>,
     selected: Option<mills_vector>,
     z: Option<mills_matrix>,
     limits: [Option<mills_vector>; 2],
@@ -50,7 +51,25 @@ pub extern "C" fn mills_data_set_x(
     set(data, |data| data.x = x.copied())
 }
 
-/// The selection indicator, which goes with `y`.
+/// The endogenous regressors of `mills_iv`.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_data_set_endogenous(
+    data: Option<&mut mills_data>,
+    endogenous: Option<&mills_matrix>,
+) -> mills_status {
+    set(data, |data| data.endogenous = endogenous.copied())
+}
+
+/// The indicator of treatment. It goes with `y`, and some targets need it.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_data_set_treated(
+    data: Option<&mut mills_data>,
+    treated: Option<&mills_vector>,
+) -> mills_status {
+    mills_data_set_selected(data, treated)
+}
+
+/// The selection indicator, which goes with `y`. It and `treated` are one role.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_data_set_selected(
     data: Option<&mut mills_data>,
@@ -59,7 +78,7 @@ pub extern "C" fn mills_data_set_selected(
     set(data, |data| data.selected = selected.copied())
 }
 
-/// The regressors of the selection equation.
+/// The regressors of selection or treatment.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_data_set_z(
     data: Option<&mut mills_data>,
@@ -68,7 +87,8 @@ pub extern "C" fn mills_data_set_z(
     set(data, |data| data.z = z.copied())
 }
 
-/// Limits for each row, in place of the fit's. They are needed where the fit's varied by row.
+/// Limits for each row, in place of the fit's. They are needed where the fit's varied by row. After
+/// `mills_intreg` they are the outcome, and stand in for `y`.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_data_set_limits(
     data: Option<&mut mills_data>,
@@ -118,6 +138,8 @@ pub(super) unsafe fn rows<'a>(data: Option<&mills_data>) -> Result<Data<'a>> {
     Ok(Data {
         y: vector(&data.y, "`y`")?,
         x: matrix(&data.x, "`x`")?,
+        endogenous: matrix(&data.endogenous, "`endogenous`")?,
+        instruments: None,
         indicator: vector(&data.selected, "`selected`")?,
         z: matrix(&data.z, "`z`")?,
         lower: vector(&data.limits[0], "`lower`")?.map_or(Limit::None, Limit::PerRow),

@@ -32,6 +32,8 @@ pub const MILLS_ERROR_MEMORY: mills_status = 8;
 pub const MILLS_ERROR_TOO_LARGE: mills_status = 9;
 /// A fault in mills: a panic was caught. Please report it.
 pub const MILLS_ERROR_INTERNAL: mills_status = 10;
+/// The caller's likelihood reported a failure, or gave scores that are not its derivatives.
+pub const MILLS_ERROR_CALLBACK: mills_status = 11;
 
 /// Why a call failed. Free it with `mills_error_free`.
 pub struct mills_error {
@@ -66,6 +68,7 @@ fn status_of(kind: ErrorKind) -> mills_status {
         ErrorKind::NotConverged => MILLS_ERROR_NOT_CONVERGED,
         ErrorKind::NotIdentified => MILLS_ERROR_NOT_IDENTIFIED,
         ErrorKind::Cancelled => MILLS_ERROR_CANCELLED,
+        ErrorKind::Callback => MILLS_ERROR_CALLBACK,
         ErrorKind::Memory => MILLS_ERROR_MEMORY,
         ErrorKind::TooLarge => MILLS_ERROR_TOO_LARGE,
         ErrorKind::Internal => MILLS_ERROR_INTERNAL,

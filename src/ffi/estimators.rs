@@ -1,26 +1,17 @@
-//! The estimators.
+//! The estimators of one equation.
 
 use super::error::{create, mills_error, mills_status};
 use super::fit::mills_fit;
 use super::options::{mills_options, with_rows};
-use super::table::mills_table;
 use super::views::{matrix, mills_matrix, mills_vector, optional, vector};
 use crate::data::{Data, Limit};
-use crate::error::{Result, error};
+use crate::error::Result;
 use crate::fit::Fit;
 use crate::models;
 use crate::options::Options;
 
-/// How to estimate a model with two equations: one of `MILLS_METHOD_*`.
-pub type mills_method = i32;
-
-/// Maximum likelihood.
-pub const MILLS_METHOD_ML: mills_method = 0;
-/// A probit, then least squares with the Mills ratio.
-pub const MILLS_METHOD_TWOSTEP: mills_method = 1;
-
 /// Converts the arguments, runs an estimator, and hands its fit to the caller.
-unsafe fn run<'a>(
+pub(super) unsafe fn run<'a>(
     estimator: impl FnOnce(&Data, &Options) -> Result<Fit>,
     data: impl FnOnce() -> Result<Data<'a>>,
     (options, fit, error): (
@@ -35,7 +26,10 @@ unsafe fn run<'a>(
     })
 }
 
-unsafe fn outcome<'a>(y: Option<&mills_vector>, x: Option<&mills_matrix>) -> Result<Data<'a>> {
+pub(super) unsafe fn outcome<'a>(
+    y: Option<&mills_vector>,
+    x: Option<&mills_matrix>,
+) -> Result<Data<'a>> {
     // SAFETY: the contract is passed on.
     unsafe { Ok(Data::new(vector(y, "`y`")?, matrix(x, "`x`")?)) }
 }
@@ -49,15 +43,6 @@ unsafe fn per_row<'a>(
     let limit =
         |view, name| Ok(unsafe { optional(view, name) }?.map_or(Limit::None, Limit::PerRow));
     Ok(data.between(limit(lower, "`lower`")?, limit(upper, "`upper`")?))
-}
-
-unsafe fn selection<'a>(
-    data: Data<'a>,
-    selected: Option<&mills_vector>,
-    z: Option<&mills_matrix>,
-) -> Result<Data<'a>> {
-    // SAFETY: the contract is passed on.
-    unsafe { Ok(data.selected(vector(selected, "`selected`")?, matrix(z, "`z`")?)) }
 }
 
 /// Least squares of `y` on `x`. Parameters: const, x.
@@ -171,54 +156,134 @@ pub unsafe extern "C" fn mills_truncreg_varying(
     }
 }
 
-/// Heckman's selection model. `selected` is 0 or 1; `y` and `x` are read only where it is 1.
-/// Parameters: const, x; const, z; then sigma and rho (`MILLS_METHOD_ML`) or lambda
-/// (`MILLS_METHOD_TWOSTEP`).
-///
-/// Maximum likelihood searches over rho and returns the highest interior maximum.
+/// Firth's logit, which has finite estimates even where `x` separates `y`. Parameters: const, x.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn mills_heckman(
+pub unsafe extern "C" fn mills_firth(
     y: Option<&mills_vector>,
     x: Option<&mills_matrix>,
-    selected: Option<&mills_vector>,
-    z: Option<&mills_matrix>,
-    method: mills_method,
     options: Option<&mills_options>,
     fit: Option<&mut *mut mills_fit>,
     error: Option<&mut *mut mills_error>,
 ) -> mills_status {
-    let estimator = |data: &Data, options: &Options| match method {
-        MILLS_METHOD_ML => models::heckman(data, options),
-        MILLS_METHOD_TWOSTEP => models::heckman_twostep(data, options),
-        _ => Err(error!(
-            Argument,
-            "heckman: the method {method} is not MILLS_METHOD_ML or MILLS_METHOD_TWOSTEP"
-        )),
-    };
     // SAFETY: the contract is passed on.
-    unsafe { run(estimator, || selection(outcome(y, x)?, selected, z), (options, fit, error)) }
+    unsafe { run(models::firth, || outcome(y, x), (options, fit, error)) }
 }
 
-/// The log-likelihood of Heckman's model, maximised over everything but rho, as a table with
-/// columns `rho` and `loglik`. A null `rho` means 141 values, evenly spaced in atanh(rho) from -7
-/// to 7. `loglik` is NaN where it cannot be maximised.
+/// Multinomial logit. Each value of `y` is a class; see `mills_options_set_base`. Parameters: const
+/// and x for each class but the base, in ascending order, named as in "2:const".
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn mills_heckman_profile(
+pub unsafe extern "C" fn mills_mlogit(
     y: Option<&mills_vector>,
     x: Option<&mills_matrix>,
-    selected: Option<&mills_vector>,
-    z: Option<&mills_matrix>,
-    rho: Option<&mills_vector>,
     options: Option<&mills_options>,
-    table: Option<&mut *mut mills_table>,
+    fit: Option<&mut *mut mills_fit>,
     error: Option<&mut *mut mills_error>,
 ) -> mills_status {
     // SAFETY: the contract is passed on.
-    create(table, error, || unsafe {
-        let (data, rho) = (selection(outcome(y, x)?, selected, z)?, optional(rho, "`rho`")?);
-        with_rows(options, data, |data, options| {
-            models::heckman_profile(data, rho.as_ref(), options)
-        })
-        .map(mills_table::new)
-    })
+    unsafe { run(models::mlogit, || outcome(y, x), (options, fit, error)) }
+}
+
+/// Ordered logit: P(y <= class j) = F(cut_j - xb). Each value of `y` is a class, in the order of the
+/// values. Parameters: x, cut points.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mills_ologit(
+    y: Option<&mills_vector>,
+    x: Option<&mills_matrix>,
+    options: Option<&mills_options>,
+    fit: Option<&mut *mut mills_fit>,
+    error: Option<&mut *mut mills_error>,
+) -> mills_status {
+    // SAFETY: the contract is passed on.
+    unsafe { run(models::ologit, || outcome(y, x), (options, fit, error)) }
+}
+
+/// Ordered probit, as `mills_ologit`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mills_oprobit(
+    y: Option<&mills_vector>,
+    x: Option<&mills_matrix>,
+    options: Option<&mills_options>,
+    fit: Option<&mut *mut mills_fit>,
+    error: Option<&mut *mut mills_error>,
+) -> mills_status {
+    // SAFETY: the contract is passed on.
+    unsafe { run(models::oprobit, || outcome(y, x), (options, fit, error)) }
+}
+
+/// Poisson regression of a `y` that is not negative, and need not be whole. The logarithm of an
+/// exposure is the offset. Parameters: const, x.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mills_poisson(
+    y: Option<&mills_vector>,
+    x: Option<&mills_matrix>,
+    options: Option<&mills_options>,
+    fit: Option<&mut *mut mills_fit>,
+    error: Option<&mut *mut mills_error>,
+) -> mills_status {
+    // SAFETY: the contract is passed on.
+    unsafe { run(models::poisson, || outcome(y, x), (options, fit, error)) }
+}
+
+/// Interval regression. NaN or an infinity is an open end, equal ends are an exact value, and a row
+/// with two open ends is missing. Parameters: const, x, sigma.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mills_intreg(
+    lower: Option<&mills_vector>,
+    upper: Option<&mills_vector>,
+    x: Option<&mills_matrix>,
+    options: Option<&mills_options>,
+    fit: Option<&mut *mut mills_fit>,
+    error: Option<&mut *mut mills_error>,
+) -> mills_status {
+    // SAFETY: the contract is passed on.
+    unsafe {
+        let data = || {
+            let [lower, upper] =
+                [vector(lower, "`lower`")?, vector(upper, "`upper`")?].map(Limit::PerRow);
+            Ok(Data { x: Some(matrix(x, "`x`")?), lower, upper, ..Data::default() })
+        };
+        run(models::intreg, data, (options, fit, error))
+    }
+}
+
+/// Two-stage least squares. `x` holds the exogenous regressors, and `instruments` only those that are
+/// excluded from it. Parameters: const, x, endogenous.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mills_iv(
+    y: Option<&mills_vector>,
+    x: Option<&mills_matrix>,
+    endogenous: Option<&mills_matrix>,
+    instruments: Option<&mills_matrix>,
+    options: Option<&mills_options>,
+    fit: Option<&mut *mut mills_fit>,
+    error: Option<&mut *mut mills_error>,
+) -> mills_status {
+    // SAFETY: the contract is passed on.
+    unsafe {
+        let data = || {
+            let (endogenous, instruments) =
+                (matrix(endogenous, "`endogenous`")?, matrix(instruments, "`instruments`")?);
+            Ok(Data {
+                endogenous: Some(endogenous),
+                instruments: Some(instruments),
+                ..outcome(y, x)?
+            })
+        };
+        run(models::iv, data, (options, fit, error))
+    }
+}
+
+/// The normal distribution that fits `y` best. Parameters: mean, variance (which divides by n).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mills_normal_fit(
+    y: Option<&mills_vector>,
+    options: Option<&mills_options>,
+    fit: Option<&mut *mut mills_fit>,
+    error: Option<&mut *mut mills_error>,
+) -> mills_status {
+    // SAFETY: the contract is passed on.
+    unsafe {
+        let data = || Ok(Data { y: Some(vector(y, "`y`")?), ..Data::default() });
+        run(models::normal_fit, data, (options, fit, error))
+    }
 }

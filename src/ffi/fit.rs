@@ -58,6 +58,8 @@ pub const MILLS_NOTE_EXACT_FIT: mills_note = 10;
 pub const MILLS_NOTE_FLAT: mills_note = 11;
 /// A two-way cluster covariance had negative variances, and was mended.
 pub const MILLS_NOTE_NEGATIVE_VARIANCE: mills_note = 12;
+/// The instruments explain little of an endogenous regressor.
+pub const MILLS_NOTE_WEAK_INSTRUMENTS: mills_note = 13;
 
 fn code_of(kind: NoteKind) -> mills_note {
     match kind {
@@ -72,6 +74,7 @@ fn code_of(kind: NoteKind) -> mills_note {
         NoteKind::NotIterated => MILLS_NOTE_NOT_ITERATED,
         NoteKind::Flat => MILLS_NOTE_FLAT,
         NoteKind::NegativeVariance => MILLS_NOTE_NEGATIVE_VARIANCE,
+        NoteKind::WeakInstruments => MILLS_NOTE_WEAK_INSTRUMENTS,
         NoteKind::ExactFit => MILLS_NOTE_EXACT_FIT,
     }
 }
@@ -149,14 +152,14 @@ pub extern "C" fn mills_fit_vcov(fit: Option<&mills_fit>) -> *const f64 {
 }
 
 /// The gradient of the log-likelihood where it was last evaluated: `mills_fit_len` numbers, all NaN
-/// for a two-step fit.
+/// for two steps or two stages.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_fit_gradient(fit: Option<&mills_fit>) -> *const f64 {
     numbers(fit, Fit::gradient)
 }
 
-/// The log-likelihood with all its constants, or NaN for two steps, and for least squares with
-/// probability weights.
+/// The log-likelihood with all its constants, or NaN for two steps, two stages, Firth's logit, and
+/// least squares with probability weights.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_fit_loglik(fit: Option<&mills_fit>) -> f64 {
     fit.map_or(f64::NAN, |fit| fit.fit.loglik())
@@ -175,8 +178,8 @@ pub extern "C" fn mills_fit_converged(fit: Option<&mills_fit>) -> i32 {
     fit.is_some_and(|fit| fit.fit.converged()).into()
 }
 
-/// The name of a parameter, or NULL past the last: "const", a column's name, "select:" and one of
-/// those, "sigma", "rho" or "lambda".
+/// The name of a parameter, or NULL past the last: "const" or a column's name, after any prefix
+/// such as "select:" or "2:"; or "sigma", "rho", "lambda", "cut1" and their like.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_fit_name(fit: Option<&mills_fit>, parameter: size_t) -> *const c_char {
     string_at(fit.map(mills_fit::names), parameter)
@@ -213,9 +216,25 @@ pub extern "C" fn mills_fit_target_count(fit: Option<&mills_fit>) -> size_t {
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_fit_target_name(fit: Option<&mills_fit>, target: size_t) -> *const c_char {
     string_at(
-        fit.map(|fit| fit.targets.get_or_init(|| fit.fit.targets().map(c_string).collect())),
+        fit.map(|fit| {
+            fit.targets
+                .get_or_init(|| fit.fit.targets().iter().map(|name| c_string(name)).collect())
+        }),
         target,
     )
+}
+
+/// The number of the outcome's classes, or 0 if it has none.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_fit_class_count(fit: Option<&mills_fit>) -> size_t {
+    fit.map_or(0, |fit| fit.fit.classes().len())
+}
+
+/// Their labels, in ascending order. The first `mills_fit_class_count` targets are their
+/// probabilities, named as in "probability:2".
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_fit_classes(fit: Option<&mills_fit>) -> *const f64 {
+    numbers(fit, Fit::classes)
 }
 
 /// The number of notes: warnings to read before publishing.
@@ -243,7 +262,7 @@ pub extern "C" fn mills_fit_summary(fit: Option<&mills_fit>) -> *const c_char {
 }
 
 /// A table with one row for each parameter, and columns `estimate`, `se`, `statistic` (t for least
-/// squares, and otherwise z), `p`, `lower` and `upper`. The intervals of sigma and rho are built on
+/// squares and `mills_iv`, and otherwise z), `p`, `lower` and `upper`. The intervals of sigma and rho are built on
 /// the log and atanh scales, and those two have no statistic.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_fit_coefficients(
@@ -255,7 +274,8 @@ pub extern "C" fn mills_fit_coefficients(
 }
 
 /// The exponential of each coefficient, in the columns of `mills_fit_coefficients`: odds ratios
-/// after a logit. The interval is the coefficient's, exponentiated, and the test is of a ratio of 1.
+/// after a logit, relative-risk ratios after `mills_mlogit`, rate ratios after `mills_poisson`. The
+/// interval is the coefficient's, exponentiated, and the test is of a ratio of 1.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_fit_ratios(
     fit: Option<&mills_fit>,
@@ -263,6 +283,18 @@ pub extern "C" fn mills_fit_ratios(
     error: Option<&mut *mut mills_error>,
 ) -> mills_status {
     table_of(fit, Fit::ratios, table, error)
+}
+
+/// The average effects of a treatment, in the columns of `mills_fit_coefficients`: the rows
+/// `difference` and `ate` after `mills_treatment`, and `ate`, `att` and `atu` after
+/// `mills_switching`. After any other model it has no rows.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_fit_effects(
+    fit: Option<&mills_fit>,
+    table: Option<&mut *mut mills_table>,
+    error: Option<&mut *mut mills_error>,
+) -> mills_status {
+    table_of(fit, Fit::effects, table, error)
 }
 
 /// A table of the counts and the measures of fit, with one column, `value`.
@@ -277,7 +309,8 @@ pub extern "C" fn mills_fit_statistics(
 
 /// A table of the fit's tests, with columns `statistic`, `df`, `df2` and `p`. A test is F if `df2`
 /// is finite, and chi-squared if it is infinite. The row `slopes` tests all the slopes of the
-/// outcome's equation, and `selection` tests rho = 0 or lambda = 0.
+/// outcome; `selection` or `endogeneity` tests that every rho or lambda is 0. `mills_iv` has
+/// `first_stage:` and each endogenous name, `wu_hausman`, and `sargan` or `hansen`.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_fit_tests(
     fit: Option<&mills_fit>,

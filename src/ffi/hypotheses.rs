@@ -1,5 +1,6 @@
 //! Linear combinations and tests after a fit.
 
+use super::data::{mills_data, rows};
 use super::error::{create, mills_error, mills_status};
 use super::fit::{inner, mills_fit};
 use super::options::{mills_options, with_options};
@@ -58,5 +59,25 @@ pub extern "C" fn mills_fit_lr_test(
     create(table, error, || {
         let test = likelihood_ratio_test(inner(fit)?, inner(other)?)?;
         Ok(mills_table::new(Table::of_tests(&[test])))
+    })
+}
+
+/// The checks of a fit by `mills_ols`, given the rows that it came from, in the columns of
+/// `mills_fit_tests`. The tests are `f`, `reset2` to `reset4`, `chow` if the option `break` is set,
+/// `breusch_pagan`, `white` and `breusch_godfrey`. The rows `r2`, `r2_adjusted`, `durbin_watson`,
+/// `vif:` and each name, and `condition_number` have only a statistic; so do `fitted_below_0` and
+/// `fitted_above_1`, which count the fitted values out of range if y is 0 or 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mills_fit_diagnostics(
+    fit: Option<&mills_fit>,
+    data: Option<&mills_data>,
+    options: Option<&mills_options>,
+    table: Option<&mut *mut mills_table>,
+    error: Option<&mut *mut mills_error>,
+) -> mills_status {
+    // SAFETY: the contract is passed on.
+    create(table, error, || unsafe {
+        let (fit, data) = (inner(fit)?, rows(data)?);
+        with_options(options, |options| fit.diagnostics(&data, options)).map(mills_table::new)
     })
 }

@@ -10,7 +10,7 @@ use super::fit::{inner, mills_fit};
 use super::options::{mills_options, with_options};
 use super::table::mills_table;
 use super::views::{items, optional_text, text};
-use crate::data::sample::check_width;
+use crate::data::equation::check_width;
 use crate::error::Result;
 use crate::inference::{Declaration, Effect, Margins};
 

@@ -11,10 +11,12 @@ pub mod error;
 pub mod estimators;
 pub mod fit;
 pub mod hypotheses;
+pub mod likelihood;
 pub mod margins;
 pub mod normal;
 pub mod options;
 pub mod predictions;
+pub mod selection;
 pub mod table;
 pub mod views;
 

@@ -6,7 +6,7 @@ use super::error::{guard, mills_error, mills_status};
 use super::options::{mills_options, with_options};
 use super::views::{input, mills_vector, output, overlap, vector};
 use crate::error::error;
-use crate::normal::{Function, Limited, incidental_mean, map_moment};
+use crate::normal::{Function, Limited, bivariate_logcdf, incidental_mean, map_moment};
 
 /// The arguments of an array function after its input.
 type Tail<'a> = (*mut f64, Option<&'a mills_options>, Option<&'a mut *mut mills_error>);
@@ -188,6 +188,19 @@ pub unsafe extern "C" fn mills_inverse_mills_upper_array(
 ) -> mills_status {
     // SAFETY: the contract is passed on.
     unsafe { map(Function::InverseMillsUpper, x, n, (out, options, error)) }
+}
+
+/// The logarithm of P(X < a, Y < b) for standard normals with correlation `rho`. The probability
+/// keeps its relative accuracy in the tails. NaN unless |rho| <= 1.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_bivariate_logcdf(a: f64, b: f64, rho: f64) -> f64 {
+    bivariate_logcdf(a, b, rho)
+}
+
+/// P(X < a, Y < b) itself.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_bivariate_cdf(a: f64, b: f64, rho: f64) -> f64 {
+    bivariate_logcdf(a, b, rho).exp()
 }
 
 /// E[Y | lower < Y < upper] for a normal Y with mean `mu` and standard deviation `sigma`. Either

@@ -80,6 +80,8 @@ pub struct mills_options {
     large_sample: bool,
     level: Option<f64>,
     range: Option<[f64; 2]>,
+    base: Option<f64>,
+    break_row: Option<usize>,
     progress: Option<(mills_progress_callback, *mut c_void)>,
 }
 
@@ -126,8 +128,8 @@ pub extern "C" fn mills_options_set_max_iterations(
     set(options, |options| options.max_iterations = Some(iterations))
 }
 
-/// Start values, one for each parameter as the fit reports them; NaN leaves one to mills. Heckman's
-/// maximum likelihood then climbs from that rho and does not search. NULL unsets them.
+/// Start values, one for each parameter as the fit reports them; NaN leaves one to mills. A model
+/// with a rho then climbs from that rho and does not search. NULL unsets them.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_options_set_start(
     options: Option<&mut mills_options>,
@@ -147,7 +149,7 @@ pub extern "C" fn mills_options_set_progress(
     set(options, |options| options.progress = Some((callback, user)))
 }
 
-/// Whether the outcome's equation has a constant: 0 for no. A selection equation always has one.
+/// Whether the outcome's equation has a constant: 0 for no. An equation on z always has one.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_options_set_intercept(
     options: Option<&mut mills_options>,
@@ -219,7 +221,8 @@ pub extern "C" fn mills_options_set_clusters2(
     set(options, |options| options.clusters[1] = clusters.copied())
 }
 
-/// The lags of `MILLS_VCOV_HAC`. The default is 4 * (n / 100)^(2/9), rounded down.
+/// The lags of `MILLS_VCOV_HAC`. The default is 4 * (n / 100)^(2/9), rounded down. Also those of
+/// the Breusch-Godfrey test in `mills_fit_diagnostics`, where the default is 1.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_options_set_lags(
     options: Option<&mut mills_options>,
@@ -247,7 +250,7 @@ pub extern "C" fn mills_options_set_level(
     set(options, |options| options.level = Some(level))
 }
 
-/// The ends of the range for the target "probability_in_range". Either may be infinite.
+/// The ends of the range for the targets that end in "_in_range". Either may be infinite.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_options_set_range(
     options: Option<&mut mills_options>,
@@ -255,6 +258,25 @@ pub extern "C" fn mills_options_set_range(
     upper: f64,
 ) -> mills_status {
     set(options, |options| options.range = Some([lower, upper]))
+}
+
+/// The label of the class that `mills_mlogit` compares the others with. The default is the lowest.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_options_set_base(
+    options: Option<&mut mills_options>,
+    label: f64,
+) -> mills_status {
+    set(options, |options| options.base = Some(label))
+}
+
+/// For Chow's test in `mills_fit_diagnostics`: the row, counting from 0, at which the second regime
+/// starts.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_options_set_break(
+    options: Option<&mut mills_options>,
+    row: size_t,
+) -> mills_status {
+    set(options, |options| options.break_row = Some(row))
 }
 
 /// Adds the options that are views of the rows to an estimator's data, then does as [`with_options`].
@@ -321,6 +343,8 @@ pub(super) unsafe fn with_options<T>(
         large_sample: options.large_sample,
         level: options.level,
         range: options.range,
+        base: options.base,
+        break_row: options.break_row,
         ..Options::default()
     })
 }

@@ -20,7 +20,7 @@ pub const MILLS_RESIDUAL_RESPONSE: mills_residual = 0;
 /// The derivative of the row's log-likelihood by the outcome's index, times sigma squared if there
 /// is one. For a probit or a Tobit it is the mean of the latent error given the outcome.
 pub const MILLS_RESIDUAL_GENERALISED: mills_residual = 1;
-/// The derivative by the selection index.
+/// The derivative by the index of selection or treatment.
 pub const MILLS_RESIDUAL_SELECTION: mills_residual = 2;
 
 /// Writes a target's value for each row of `data` to `out` and, unless `se` is NULL, its

@@ -6,7 +6,7 @@ use std::slice;
 use libc::{ptrdiff_t, size_t};
 
 use super::error::required;
-use crate::data::sample::check_width;
+use crate::data::equation::check_width;
 use crate::data::{Extent, Matrix, Vector};
 use crate::error::{Result, error};
 

@@ -2,12 +2,12 @@
 
 use nalgebra::DMatrix;
 
-use super::{Family, Fit, NoteKind, Origin, PREFIXES, Parameter, Role, State, Working};
+use super::names::parameters;
+use super::{Family, Fit, NoteKind, Origin, Role, State, Working};
 use crate::covariance::{self, Solution, without_negative_part};
 use crate::data::block::Fate;
-use crate::data::sample::{Equation, Sample};
 use crate::engine::likelihood::Likelihood;
-use crate::engine::maximise::{Maximum, null_loglik};
+use crate::engine::maximise::Maximum;
 use crate::engine::parameters::Chart;
 use crate::error::{Result, error};
 use crate::text::{list, rows};
@@ -20,34 +20,6 @@ pub const LEFT_OUT: [(Fate, &str, &str); 4] = [
     (Fate::Weightless, "zero_weight", "with zero weight"),
 ];
 
-impl Equation<'_> {
-    fn state(&self, term: usize) -> State {
-        match self.separating.iter().find(|(own, _)| *own == term) {
-            Some((_, sign)) if *sign > 0.0 => State::SeparatesUp,
-            Some(_) => State::SeparatesDown,
-            None if self.basis.kept().binary_search(&term).is_ok() => State::Estimated,
-            None => State::Collinear,
-        }
-    }
-}
-
-fn parameters(sample: &Sample, chart: &Chart) -> Vec<Parameter> {
-    let mut parameters = Vec::with_capacity(chart.len());
-    for (number, equation) in sample.equations.iter().enumerate() {
-        parameters.extend((0..equation.basis.terms()).map(|term| {
-            let mut name = equation.name(term);
-            name.insert_str(0, PREFIXES[number]);
-            Parameter { name, state: equation.state(term), role: Role::Coefficient(number) }
-        }));
-    }
-    parameters.extend(chart.constants.iter().map(|&ancillary| Parameter {
-        name: ancillary.name().into(),
-        state: State::Estimated,
-        role: Role::Ancillary(ancillary),
-    }));
-    parameters
-}
-
 impl Fit {
     /// The fit at a solution, with the covariance that was asked for.
     pub(crate) fn new(
@@ -59,13 +31,13 @@ impl Fit {
         let variance = covariance::estimate(likelihood, &solution, family.expected)?;
         let mut fit = Self {
             family,
-            parameters: parameters(sample, &chart),
+            parameters: parameters(family, likelihood, &chart),
             coef: chart.natural(&solution.theta),
             se: Vec::new(),
             vcov: Vec::new(),
             gradient: vec![f64::NAN; chart.len()],
             working: Working { chart, theta: solution.theta, covariance: variance.matrix },
-            origin: Origin::of(sample),
+            origin: Origin::of(likelihood),
             errors: variance.label.map_or(family.errors.into(), Into::into),
             robust: variance.robust,
             df: variance.df,
@@ -86,52 +58,60 @@ impl Fit {
                 .filter_map(|(name, count)| Some(((*name)?, count))),
         );
         fit.record(LEFT_OUT.map(|(fate, name, _)| (name, sample.tally.rows(fate))));
-        fit.record([("rank", fit.working.theta.len() as f64)]);
+        fit.note_sample(likelihood);
+        if let Some(limit) = solution.limit {
+            fit.take_limit(limit, &solution.flat);
+        }
+        fit.record([("rank", fit.rank() as f64)]);
         fit.record(variance.statistics);
-        fit.note_sample(sample);
 
         fit.derive_errors();
         if sample.data.clusters[1].is_some() {
             fit.mend_negative_variances(&solution.covariance);
         }
-        fit.mark_flat(&solution.flat);
+        if solution.limit.is_none() {
+            fit.mark_flat(&solution.flat);
+        }
         fit.check_range().map(|()| fit)
     }
 
-    /// The fit at the end of a climb. `null` asks for the likelihood of the constant alone.
+    /// The fit at the end of a climb. `null` is the log-likelihood of the constants alone.
     pub(crate) fn of_maximum(
         family: &'static Family,
         likelihood: &Likelihood,
         maximum: &Maximum,
-        null: bool,
+        null: Option<f64>,
     ) -> Result<Self> {
         let Maximum { theta, sums, flat, .. } = maximum;
-        let covariance = maximum.covariance();
         let solution = Solution {
-            theta: theta.clone(),
-            covariance,
-            bread: None,
             flat: flat.clone(),
-            least_squares: false,
+            limit: maximum.limit.as_ref(),
+            ..Solution::new(theta.clone(), maximum.covariance())
         };
         let mut fit = Self::new(family, likelihood, solution)?;
-        fit.converged = maximum.converged;
-        if !maximum.converged {
-            fit.note(
-                NoteKind::NotIterated,
-                "These are start values, not estimates: no iterations were asked for.",
-            );
-        }
+        fit.mark_converged(maximum.converged);
 
         let scale = likelihood.sample.reported_scale();
-        let null = if null && maximum.converged { null_loglik(likelihood)? } else { None };
+        let null = null.filter(|_| maximum.converged);
         fit.gradient = fit.working.chart.gradient(theta, &sums.gradient);
         fit.gradient.iter_mut().for_each(|slope| *slope *= scale);
         fit.record_loglik(scale * sums.loglik, null.map(|null| scale * null));
         fit.record(null.map(|null| ("pseudo_r2", 1.0 - sums.loglik / null)));
         fit.record([("iterations", maximum.iterations as f64)]);
-        fit.test_slopes(null.map(|null| 2.0 * (sums.loglik - null)));
+        // At a limit the working slopes are arbitrary, which leaves only the likelihood ratio.
+        if maximum.limit.is_none() || (null.is_some() && !fit.robust) {
+            fit.test_slopes(null.map(|null| 2.0 * (sums.loglik - null)));
+        }
         Ok(fit)
+    }
+
+    /// Warns if the model was only evaluated.
+    pub(crate) fn mark_converged(&mut self, converged: bool) {
+        self.converged = converged;
+        if !converged {
+            let text = "These are start values, not estimates: no iterations were asked for.";
+            self.note(NoteKind::NotIterated, text);
+        }
     }
 
     /// Fills the covariance and the errors of the natural parameters from the working ones.
@@ -173,9 +153,7 @@ impl Fit {
     /// Gives an infinite error to each working parameter that a climb had to hold.
     fn mark_flat(&mut self, flat: &[usize]) {
         for &column in flat {
-            let estimated =
-                (0..self.coef.len()).filter(|&k| self.parameters[k].state == State::Estimated);
-            let Some(k) = estimated.clone().nth(column) else { continue };
+            let k = self.working.chart.positions()[column];
             self.set_unknown(k, f64::INFINITY);
             let text = format!(
                 "The likelihood is flat along {}: with the columns before it, it matters only on \
@@ -190,11 +168,13 @@ impl Fit {
     /// Refuses a variance that overflowed or underflowed on its way to the caller's units.
     fn check_range(&self) -> Result<()> {
         let (len, working) = (self.coef.len(), &self.working.covariance);
-        let estimated = (0..len).filter(|&k| self.parameters[k].state == State::Estimated);
         let lost = |&(column, k): &(usize, usize)| {
-            working[(column, column)].is_normal() && !self.vcov[k * len + k].is_normal()
+            let estimated = self.parameters[k].state == State::Estimated;
+            estimated
+                && working[(column, column)].is_normal()
+                && !self.vcov[k * len + k].is_normal()
         };
-        match estimated.enumerate().find(lost) {
+        match self.working.chart.positions().into_iter().enumerate().find(lost) {
             Some((_, k)) if matches!(self.parameters[k].role, Role::Coefficient(_)) => {
                 let name = list(&[&self.parameters[k].name]);
                 Err(error!(
@@ -220,7 +200,8 @@ impl Fit {
     }
 
     /// Tells of the rows and the columns that were left out.
-    fn note_sample(&mut self, sample: &Sample) {
+    fn note_sample(&mut self, likelihood: &Likelihood) {
+        let sample = likelihood.sample;
         let truncated = sample.tally.rows(Fate::Truncated);
         if truncated > 0.0 {
             self.note(
@@ -237,27 +218,33 @@ impl Fit {
             );
             self.note(NoteKind::Collinear, text);
         }
-        if let Some(equation) =
-            sample.equations.iter().find(|equation| !equation.separations.is_empty())
-        {
-            let names = self
-                .names_where(|state| matches!(state, State::SeparatesUp | State::SeparatesDown));
-            let (cause, has) = if names.len() == 1 { ("it", "has") } else { ("they", "have") };
-            // A row that is sure to be selected still informs the outcome's equation.
-            let outcome_only = sample.tally.rows(Fate::Used) - equation.rows;
-            let mut text = format!(
-                "{} {has} no finite estimate: alone or with other columns, {cause} can predict {} perfectly. \
-                 The fit is the limit of the likelihood, which sets those rows aside",
-                list(&names),
-                rows(sample.tally.rows(Fate::Separated) + outcome_only),
-            );
-            if outcome_only > 0.0 {
-                text += &format!(
-                    ", but keeps the outcome of the {} sure to be selected",
-                    rows(outcome_only)
-                );
-            }
-            self.note(NoteKind::Separation, text + ".");
+        let separated = (0..likelihood.blocks.len())
+            .filter(|&k| !likelihood.equation(k).separations.is_empty());
+        separated.for_each(|index| self.note_separation(likelihood, index));
+    }
+
+    fn note_separation(&mut self, likelihood: &Likelihood, index: usize) {
+        let (sample, equation) = (likelihood.sample, likelihood.equation(index));
+        let own = self.parameters.iter().filter(|own| own.role == Role::Coefficient(index));
+        let separating =
+            own.filter(|own| !matches!(own.state, State::Estimated | State::Collinear));
+        let names: Vec<_> = separating.map(|own| own.name.as_str()).collect();
+        let (cause, has) = if names.len() == 1 { ("it", "has") } else { ("they", "have") };
+        // A row that is certain in one equation may still inform the other.
+        let read = equation
+            .shape
+            .only
+            .map_or(sample.tally.rows(Fate::Used), |_| sample.tally.side_rows[2]);
+        let (kept, aside) = (read - equation.rows, sample.tally.rows(Fate::Separated));
+        let mut text = format!(
+            "{} {has} no finite estimate: alone or with other columns, {cause} can predict {} \
+             perfectly. The fit is the limit of the likelihood, which sets those rows aside",
+            list(&names),
+            rows(kept + if index + 1 == likelihood.blocks.len() { aside } else { 0.0 }),
+        );
+        if kept > 0.0 {
+            text += &format!(", but keeps {} in the other equation", rows(kept));
         }
+        self.note(NoteKind::Separation, text + ".");
     }
 }

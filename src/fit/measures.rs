@@ -1,47 +1,67 @@
 //! Measures of fit and the tests that come with every fit.
 
-use std::ops::Range;
-
-use super::{Fit, Test, wald_statistic};
+use super::{Fit, Role, Test, wald_statistic};
+use crate::data::equation::Shape;
 
 impl Fit {
     /// Records the log-likelihood and the criteria that follow from it, and that of the null model.
     pub(crate) fn record_loglik(&mut self, loglik: f64, null: Option<f64>) {
-        let rank = self.working.theta.len() as f64;
+        let rank = self.rank() as f64;
         let (aic, bic) = (2.0 * (rank - loglik), rank * self.nobs().ln() - 2.0 * loglik);
         self.record([("loglik", loglik), ("aic", aic), ("bic", bic)]);
         self.record(null.map(|null| ("loglik_null", null)));
     }
 
-    /// The working parameters that are the first equation's slopes. They are all 0 exactly when
-    /// the caller's are.
-    fn slopes(&self) -> Range<usize> {
-        let (basis, _) = &self.working.chart.linear[0];
-        basis.first()..basis.kept().len()
+    /// The working parameters that are the slopes of the outcome. They are all 0 exactly when the
+    /// caller's are.
+    fn slopes(&self) -> Vec<usize> {
+        let (chart, shapes) = (&self.working.chart, self.family.equations);
+        let terms = chart
+            .linear
+            .iter()
+            .flat_map(|(basis, _)| basis.kept().iter().map(|&term| term >= basis.first()));
+        let is_tested = |k: usize| match self.parameters[k].role {
+            Role::Coefficient(index) => {
+                shapes.get(index).is_none_or(Shape::is_outcome)
+                    && !self.vcov[k * (self.coef.len() + 1)].is_nan()
+            }
+            Role::Ancillary(_) => false,
+        };
+        let tested = terms.zip(chart.positions()).map(|(is_slope, k)| is_slope && is_tested(k));
+        tested.enumerate().filter_map(|(column, tested)| tested.then_some(column)).collect()
     }
 
     /// Wald's statistic for some working parameters being 0.
-    pub(crate) fn wald_of(&self, tested: Range<usize>) -> f64 {
-        let (first, len) = (tested.start, tested.len());
-        let covariance = self.working.covariance.view((first, first), (len, len)).into_owned();
-        wald_statistic(&self.working.theta[tested], &covariance)
+    fn wald_of(&self, tested: &[usize]) -> f64 {
+        let values: Vec<_> = tested.iter().map(|&column| self.working.theta[column]).collect();
+        wald_statistic(&values, &self.working.covariance.select_rows(tested).select_columns(tested))
     }
 
     /// Adds the test of all slopes: by the likelihood ratio if that is given and valid, and
     /// otherwise by Wald's statistic.
     pub(crate) fn test_slopes(&mut self, likelihood_ratio: Option<f64>) {
+        let slopes = self.slopes();
         let (title, statistic) = match likelihood_ratio.filter(|_| !self.robust) {
-            _ if self.slopes().is_empty() || self.df.is_nan() || !self.converged => return,
+            _ if slopes.is_empty() || self.df.is_nan() || !self.converged => return,
             Some(statistic) => ("LR test of all slopes", statistic.max(0.0)),
-            None if self.df.is_finite() => ("F test of all slopes", self.wald_of(self.slopes())),
-            None => ("Wald test of all slopes", self.wald_of(self.slopes())),
+            None if self.df.is_finite() => ("F test of all slopes", self.wald_of(&slopes)),
+            None => ("Wald test of all slopes", self.wald_of(&slopes)),
         };
-        self.tests.push(Test::new("slopes", title, statistic, self.slopes().len(), self.df));
+        self.tests.push(Test::new("slopes", title, statistic, slopes.len(), self.df));
     }
 
-    /// Adds Wald's test that the last parameter, rho or lambda, is 0.
-    pub(crate) fn test_selection(&mut self, title: &'static str) {
+    /// Adds the test that the last `count` parameters, each a rho or a lambda, are 0, chosen as in
+    /// [`Self::test_slopes`].
+    pub(crate) fn test_independence(&mut self, count: usize, likelihood_ratio: Option<f64>) {
         let len = self.working.theta.len();
-        self.tests.push(Test::new("selection", title, self.wald_of(len - 1..len), 1, self.df));
+        let (kind, statistic) = match likelihood_ratio.filter(|_| !self.robust) {
+            Some(statistic) => ("LR", statistic.max(0.0)),
+            None => ("Wald", self.wald_of(&(len - count..len).collect::<Vec<_>>())),
+        };
+        let tested = self.parameters[self.coef.len() - count..].iter().map(|own| own.name.as_str());
+        let title = format!("{kind} test of {} = 0", tested.collect::<Vec<_>>().join(" = "));
+        let selects = self.family.equations[0].only == Some(1.0);
+        let name = if selects { "selection" } else { "endogeneity" };
+        self.tests.push(Test::new(name, title, statistic, count, self.df));
     }
 }

@@ -1,23 +1,29 @@
 //! A fitted model. It owns its numbers and never changes, so threads may share it.
 
 mod assemble;
-pub(crate) mod family;
+mod family;
+mod limit;
 mod measures;
+mod names;
 mod note;
 mod origin;
+pub(crate) mod target;
 
 use std::borrow::Cow;
 
 use nalgebra::DMatrix;
 
 pub(crate) use assemble::LEFT_OUT;
-pub(crate) use family::{Family, OBSERVED};
+pub(crate) use family::Family;
+pub(crate) use names::roles;
 pub use note::{Note, NoteKind};
 pub(crate) use origin::{Fingerprint, Origin};
 
+use crate::engine::model::Model;
 use crate::engine::parameters::{Ancillary, Chart};
 use crate::math::ldl::Ldl;
 use crate::math::tails;
+use crate::text::exact;
 
 /// Whether a parameter was estimated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +41,7 @@ pub enum State {
 /// One parameter of a fit.
 #[derive(Clone, Debug)]
 pub struct Parameter {
-    /// "const", a column's name, "select:" and one of those, "sigma", "rho" or "lambda".
+    /// "const" or a column's name, after any prefix such as "select:"; or "sigma", "rho", "cut1"….
     pub name: String,
     /// Whether it was estimated.
     pub state: State,
@@ -45,13 +51,10 @@ pub struct Parameter {
 /// The part that a parameter plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
-    /// A coefficient of this equation.
+    /// A coefficient of this linear index.
     Coefficient(usize),
     Ancillary(Ancillary),
 }
-
-/// What comes before the name of a coefficient of each equation.
-pub(crate) const PREFIXES: [&str; 2] = ["", "select:"];
 
 /// A hypothesis test.
 #[derive(Clone, Debug)]
@@ -71,8 +74,8 @@ pub struct Test {
 impl Test {
     /// A test from a χ² statistic. It becomes F if `df2` is not infinite.
     pub(crate) fn new(
-        name: &'static str,
-        title: &'static str,
+        name: impl Into<Cow<'static, str>>,
+        title: impl Into<Cow<'static, str>>,
         chi_squared: f64,
         df: usize,
         df2: f64,
@@ -191,8 +194,30 @@ impl Fit {
     }
 
     /// The names of what it can predict. The first is the default.
-    pub fn targets(&self) -> impl ExactSizeIterator<Item = &'static str> + use<> {
-        self.family.targets.iter().map(|target| target.name)
+    pub fn targets(&self) -> Vec<String> {
+        let names = |target: &target::Target| match target.class {
+            Some(_) => self
+                .classes()
+                .iter()
+                .map(|&label| format!("{}:{}", target.name, exact(label)))
+                .collect(),
+            None => vec![target.name.into()],
+        };
+        self.family.targets.iter().flat_map(names).collect()
+    }
+
+    /// The labels of the outcome's classes, in ascending order, if it has any.
+    pub fn classes(&self) -> &[f64] {
+        &self.origin.classes.labels
+    }
+
+    pub(crate) fn model(&self) -> Box<dyn Model> {
+        (self.family.model)(&self.origin.classes)
+    }
+
+    /// The number of parameters that were estimated.
+    pub(crate) fn rank(&self) -> usize {
+        self.parameters.iter().filter(|parameter| parameter.state == State::Estimated).count()
     }
 
     /// What the user should know before publishing.

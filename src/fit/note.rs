@@ -27,6 +27,8 @@ pub enum NoteKind {
     Flat,
     /// A two-way cluster covariance had negative variances, and was mended.
     NegativeVariance,
+    /// The instruments explain little of an endogenous regressor.
+    WeakInstruments,
 }
 
 /// A warning: a code for programs and a sentence for people.

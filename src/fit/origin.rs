@@ -1,14 +1,16 @@
 //! What a fit remembers of the data that it came from.
 
 use crate::data::WeightKind;
-use crate::data::sample::{Direction, Sample};
+use crate::data::equation::Direction;
+use crate::data::outcome::Classes;
+use crate::engine::chain::Chain;
 
 /// See the module.
 #[derive(Clone, Debug)]
 pub struct Origin {
-    /// For each equation, whether the caller named its columns.
-    pub named: Vec<bool>,
-    /// For each equation, the directions that separate.
+    /// The classes of the outcome.
+    pub classes: Classes,
+    /// For each linear index, the directions that separate.
     pub separations: Vec<Vec<Direction>>,
     /// The kind of weights, if there were any.
     pub weights: Option<WeightKind>,
@@ -32,21 +34,16 @@ pub struct Fingerprint {
 }
 
 impl Origin {
-    /// That of a scanned sample.
-    pub fn of(sample: &Sample) -> Self {
+    /// That of a model on a scanned sample.
+    pub fn of(chain: &Chain) -> Self {
+        let sample = chain.sample;
         let (first, tally) = (&sample.equations[0], &sample.tally);
         let [mean, square] = tally.outcome.map(|sum| sum / first.regression.weight);
         let unit = first.basis.response_scale().recip();
         Self {
-            named: sample
-                .equations
-                .iter()
-                .map(|equation| equation.matrix.name(0).is_some())
-                .collect(),
-            separations: sample
-                .equations
-                .iter()
-                .map(|equation| equation.separations.clone())
+            classes: sample.classes.clone(),
+            separations: (0..chain.blocks.len())
+                .map(|k| chain.equation(k).separations.clone())
                 .collect(),
             weights: sample.data.weights.as_ref().map(|weights| weights.kind),
             offset: sample.data.offset.is_some(),

@@ -57,7 +57,9 @@ impl Variables<'_> {
 
     /// Recomputes some cells from their variables.
     pub fn refresh(&self, block: &mut Block, cells: &[usize], spare: &mut Column) {
-        for cell in cells.iter().map(|&cell| &self.cells[cell]) {
+        for cell in
+            cells.iter().map(|&cell| &self.cells[cell]).filter(|cell| cell.index == cell.equation)
+        {
             self.evaluate(block, cell, None, spare);
             cell.write(block, spare);
         }
@@ -71,7 +73,7 @@ impl Variables<'_> {
         self.refresh(block, &variable.followers, spare);
     }
 
-    /// The cells that follow from a variable without being its source.
+    /// The cells that follow from a variable without being its source, one for each column.
     pub fn derived(&self) -> Vec<usize> {
         let is_source = |place: usize| {
             self.cells[place]
@@ -79,7 +81,10 @@ impl Variables<'_> {
                 .iter()
                 .any(|&(variable, _)| self.variables[variable].source == place)
         };
-        (0..self.cells.len()).filter(|&place| !is_source(place)).collect()
+        let is_first = |cell: &Cell| cell.index == cell.equation;
+        (0..self.cells.len())
+            .filter(|&place| is_first(&self.cells[place]) && !is_source(place))
+            .collect()
     }
 
     /// Refuses a block whose columns are not what they were declared to be.

@@ -4,7 +4,7 @@
 //! With T the target and ηₖ the indices, a variable v has the effect Σₖ Tₖ·∂ηₖ/∂v. Its derivative by
 //! θ is Σₖ (Σₗ Tₖₗ·∂ηₗ/∂θ)·∂ηₖ/∂v + Tₖ·∂²ηₖ/∂v∂θ.
 
-use super::predict::Predictor;
+use super::predict::{Predictor, weigh};
 use super::variables::{Kind, Variables};
 use crate::data::block::Block;
 use crate::engine::runner::Runner;
@@ -88,7 +88,7 @@ impl Effects<'_> {
                     continue;
                 }
                 if !std::mem::replace(&mut current, true) {
-                    self.weighted(block, scratch)?;
+                    self.weighted(block, scratch, true)?;
                 }
                 let target = &scratch[chain.blocks.len()..];
                 match measure {
@@ -123,35 +123,36 @@ impl Effects<'_> {
         Ok(())
     }
 
-    /// The position of Tₖₗ among the target's columns.
-    fn pair(&self, k: usize, l: usize) -> usize {
-        1 + self.predictor.chain.indices() + k.max(l) * (k.max(l) + 1) / 2 + k.min(l)
+    /// The position of Tₖₗ among the target's columns, for a linear index `l`.
+    fn bend(&self, k: usize, l: usize) -> usize {
+        self.predictor.layout().bend(k, l)
     }
 
-    /// Evaluates the target, or its logarithm, times each row's weight.
-    fn weighted<'b>(&self, block: &Block, scratch: &'b mut [Column]) -> Result<&'b [Column]> {
-        let (span, weight, indices) =
-            (&block.span, &block.roles.weight, self.predictor.chain.indices());
+    /// Evaluates the target, or its logarithm, times each row's weight. Second derivatives are
+    /// weighted only if they are `wanted`.
+    fn weighted<'b>(
+        &self,
+        block: &Block,
+        scratch: &'b mut [Column],
+        wanted: bool,
+    ) -> Result<&'b [Column]> {
+        let (span, layout) = (&block.span, self.predictor.layout());
         let target = self.predictor.evaluate(block, scratch)?;
         if self.of_log {
             for_rows!(span, i => {
                 let value = target[0].at(i);
-                for k in 0..indices {
+                for k in 0..layout.indices {
                     target[1 + k].set(i, target[1 + k].at(i) / value);
-                    for l in 0..=k {
-                        let bend = target[self.pair(k, l)].at(i) / value;
-                        target[self.pair(k, l)].set(i, bend - target[1 + k].at(i) * target[1 + l].at(i));
-                    }
+                }
+                for (k, l) in (0..layout.indices).flat_map(|k| (0..layout.linear).map(move |l| (k, l))) {
+                    let bend = target[layout.bend(k, l)].at(i) / value;
+                    target[layout.bend(k, l)].set(i, bend - target[1 + k].at(i) * target[1 + l].at(i));
                 }
                 let positive = value.ge(f64::MIN_POSITIVE) & !value.infinite();
                 target[0].set(i, positive.pick(ln(value), f64::NAN));
             });
         }
-        for_rows!(span, i => {
-            for column in target.iter_mut() {
-                column.set(i, weight.at(i).gt(0.0).pick(weight.at(i) * column.at(i), 0.0));
-            }
-        });
+        weigh(block, &mut target[..if wanted { layout.columns() } else { 1 + layout.indices }]);
         Ok(target)
     }
 
@@ -173,7 +174,7 @@ impl Effects<'_> {
         pulls
             .iter_mut()
             .enumerate()
-            .for_each(|(l, pull)| pull.clone_from(&target[self.pair(index, l)]));
+            .for_each(|(l, pull)| pull.clone_from(&target[self.bend(l, index)]));
         sums[0] += sum_rows!(block.span, i => target[1 + index].at(i));
         self.predictor.chain.add_chained(block, pulls, &mut sums[1..]);
     }
@@ -200,11 +201,11 @@ impl Effects<'_> {
             let (weight, coefficient) =
                 (&block.frames[cell.equation].weight, self.predictor.theta[cell.position]);
             for_rows!(span, i => rate.set(i, weight.at(i).gt(0.0).pick(rate.at(i) * cell.scale, 0.0)));
-            let own = sum_rows!(span, i => target[1 + cell.equation].at(i) * rate.at(i));
+            let own = sum_rows!(span, i => target[1 + cell.index].at(i) * rate.at(i));
             sums[0] += coefficient * own;
             sums[1 + cell.position] += own;
             for (l, pull) in pulls.iter_mut().enumerate() {
-                let bend = &target[self.pair(cell.equation, l)];
+                let bend = &target[self.bend(l, cell.index)];
                 for_rows!(span, i => pull.set(i, (bend.at(i) * rate.at(i)).mul_add(coefficient, pull.at(i))));
             }
         }
@@ -236,7 +237,7 @@ impl Effects<'_> {
         let levels = [None].into_iter().chain(moved.iter().copied().map(Some));
         for (level, sums) in levels.zip(sums.chunks_mut(1 + self.predictor.chain.len())) {
             level.into_iter().for_each(|number| variables.set(block, number, 1.0, spare));
-            self.add_target(block, self.weighted(block, scratch)?, sums);
+            self.add_target(block, self.weighted(block, scratch, false)?, sums);
             level.into_iter().for_each(|number| variables.set(block, number, 0.0, spare));
         }
         cells().for_each(|&cell| variables.cells[cell].column_mut(block).clone_from(&saved[cell]));
@@ -245,7 +246,9 @@ impl Effects<'_> {
 
     /// The measures that give every variable's effect.
     pub fn measures(&self, equations: &[usize]) -> Vec<Measure> {
-        let shifts = equations.iter().map(|&index| Measure::Shift(index)).filter(|_| !self.by_log);
+        let indices = self.predictor.chain.model.equations().iter().enumerate();
+        let needed = indices.filter(|(_, equation)| equations.contains(equation) && !self.by_log);
+        let shifts = needed.map(|(index, _)| Measure::Shift(index));
         let (mut slopes, mut settings) = (shifts.collect::<Vec<_>>(), Vec::new());
         for (number, variable) in self.variables.variables.iter().enumerate() {
             match variable.kind {

@@ -184,13 +184,14 @@ impl Fit {
 
 /// The likelihood-ratio test of two nested fits of one model to one sample, in either order.
 pub fn likelihood_ratio_test(one: &Fit, other: &Fit) -> Result<Test> {
-    let rank = |fit: &Fit| fit.working.theta.len();
+    let rank = Fit::rank;
     let (small, large) = if rank(one) <= rank(other) { (one, other) } else { (other, one) };
     let either = |holds: fn(&Fit) -> bool| holds(small) || holds(large);
     let same = |name: &str| {
         small.statistic(name).map(f64::to_bits) == large.statistic(name).map(f64::to_bits)
     };
     let same_sample = small.family.sides.into_iter().flatten().chain(["lower", "upper"]).all(same)
+        && small.classes() == large.classes()
         && small.origin.weights == large.origin.weights
         && small.origin.fingerprint.matches(&large.origin.fingerprint);
     let statistic = 2.0 * (large.loglik() - small.loglik());

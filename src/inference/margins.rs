@@ -2,14 +2,15 @@
 
 use super::effects::{Effects, Measure};
 use super::predict::Predictor;
-use super::reading::Needs;
 use super::variables::{Declaration, Kind, Variables};
+use crate::data::outcome::Ends;
 use crate::data::sample::{Purpose, Sample};
 use crate::data::{Data, Limit, Matrix};
 use crate::engine::chain::Chain;
+use crate::engine::model::Model;
 use crate::engine::runner::Runner;
 use crate::error::{Result, error};
-use crate::fit::family::Target;
+use crate::fit::target::{Indicator, Limits, Target};
 use crate::fit::{Fit, State};
 use crate::math::column::sum_rows;
 use crate::math::gram::project;
@@ -53,10 +54,10 @@ struct Margin<'a> {
     values: Vec<f64>,
 }
 
-/// The means of each matrix's columns, the offset and the two limits.
+/// The means of the outcome's regressors and of z, then of the offset and the two limits.
 struct Means {
     rows: f64,
-    columns: Vec<Vec<f64>>,
+    columns: [Vec<f64>; 2],
     others: [f64; 3],
 }
 
@@ -65,7 +66,8 @@ struct Request<'a> {
     fit: &'a Fit,
     margins: &'a Margins,
     variables: Variables<'a>,
-    needs: Needs<'a>,
+    target: &'a Target,
+    model: &'a dyn Model,
     /// The parameters on the standardised terms.
     theta: Vec<f64>,
     runner: &'a Runner<'a>,
@@ -84,27 +86,32 @@ impl Fit {
         options: &Options,
     ) -> Result<Table> {
         self.after("margins", options, &[Group::Level, Group::Range], |runner| {
-            let target = self.target(target)?;
+            let (target, model) = (&self.target(target)?, &*self.model());
             if target.is_part && margins.effect != Effect::Derivative {
                 return Err(error!(
                     Argument,
                     "`{}` is a part of a derivative, and has no other effect", target.name
                 ));
             }
-            let needs = Needs {
-                equations: target.equations,
-                limits: target.limits,
-                purpose: Purpose::Averaging,
-            };
-            let variables = Variables::new(self, target.equations, &margins.declarations)?;
+            if margins.at_means && target.indicator == Indicator::Read {
+                return Err(error!(
+                    Argument,
+                    "`{}` depends on each row's treatment, so it has no value at the means",
+                    target.name
+                ));
+            }
+            let variables = Variables::new(self, target, &margins.declarations)?;
             let theta = self.working.chart.standardised(&self.working.theta);
-            let request = Request { fit: self, margins, variables, needs, theta, runner };
-            let data = self.complete(data, needs, options)?;
+            let request = Request { fit: self, margins, variables, target, model, theta, runner };
+            let data = self.complete(data, (target, Purpose::Averaging), options)?;
             if !margins.at_means {
                 return request.table(&request.sample(&data)?, target, None);
             }
             let means = request.means(&request.sample(&data)?, target)?;
-            let row = means.row(&data)?;
+            let row = means.row(
+                &data,
+                self.family.outcome.ends() == Ends::Interval && target.limits == Limits::None,
+            )?;
             let mut sample = request.sample(&row)?;
             sample.equations.iter_mut().for_each(|equation| equation.separations.clear());
             request.table(&sample, target, Some(means.rows))
@@ -113,26 +120,22 @@ impl Fit {
 }
 
 impl Means {
-    /// One row of data, with the roles that `like` has.
-    fn row(&self, like: &Data) -> Result<Data<'_>> {
-        let matrix = |number: usize| {
-            self.columns
-                .get(number)
-                .map(|means| Matrix::row_major(means, 1, means.len()))
-                .transpose()
-        };
+    /// One row of data, with the roles that `like` has, but for limits that are an outcome.
+    fn row(&self, like: &Data, is_interval: bool) -> Result<Data<'_>> {
+        let [x, z] = self.columns.each_ref().map(|means| Matrix::row_major(means, 1, means.len()));
         let limit = |given: &Limit, mean: f64| {
             if matches!(given, Limit::PerRow(_)) { mean } else { given.fixed(mean) }
         };
         let [lower, upper] = [(&like.lower, 1), (&like.upper, 2)]
             .map(|(given, k)| Limit::Fixed(limit(given, self.others[k])));
         let data = Data {
-            x: matrix(0)?,
-            z: matrix(1)?,
+            x: Some(x?),
+            z: Some(z?),
             offset: like.offset.as_ref().map(|_| self.others[..1].into()),
             ..Data::default()
         };
-        Ok(if like.has_limits() { data.between(lower, upper) } else { data })
+        let has_limits = like.has_limits() && !is_interval;
+        Ok(if has_limits { data.between(lower, upper) } else { data })
     }
 }
 
@@ -143,7 +146,7 @@ fn no_rows() -> crate::Error {
 impl<'a> Request<'a> {
     /// The rows, with the standardised terms as their columns, so that each can be rewritten.
     fn sample<'b>(&self, data: &'b Data<'b>) -> Result<Sample<'b>> {
-        let mut sample = self.fit.sample(data, self.needs)?;
+        let mut sample = self.fit.sample(data, (self.target, Purpose::Averaging))?;
         sample.equations.iter_mut().for_each(|equation| equation.basis.unsettle());
         Ok(sample)
     }
@@ -154,9 +157,9 @@ impl<'a> Request<'a> {
         target: &'b Target,
         of_means: bool,
     ) -> Effects<'b> {
-        let chain = Chain::new(sample, self.fit.family.model);
+        let chain = Chain::new(sample, self.model);
         Effects {
-            predictor: Predictor::new(&self.fit.working, chain, &self.theta, target),
+            predictor: Predictor::new(self.fit, chain, &self.theta, target),
             variables: &self.variables,
             of_log: matches!(self.margins.effect, Effect::Elasticity | Effect::OfLog),
             by_log: matches!(self.margins.effect, Effect::Elasticity | Effect::ByLog),
@@ -166,13 +169,15 @@ impl<'a> Request<'a> {
 
     fn means(&self, sample: &Sample, target: &Target) -> Result<Means> {
         let (effects, derived) = (self.effects(sample, target, false), self.variables.derived());
-        let blocks = &effects.predictor.chain.blocks;
+        let blocks = &effects.predictor.chain.blocks[..sample.equations.len()];
+        let is_outcome = |number: &usize| sample.equations[*number].shape.is_outcome();
+        let outcome = target.equations.iter().copied().find(is_outcome).unwrap_or(0);
         // The sums are the rows, the offset, two limits, each equation's weight, then its columns.
         let first = 4 + blocks.len();
         let sums = self.runner.sum(&effects.predictor.pass(first + self.theta.len(), 1), &|block, scratch, sums| {
             let (work, scratch) = scratch.split_at_mut(1);
             effects.prepare(block, &derived, work, scratch)?;
-            let (span, roles, weight) = (&block.span, &block.roles, &block.frames[0].weight);
+            let (span, roles, weight) = (&block.span, &block.roles, &block.frames[outcome].weight);
             sums[0] += sum_rows!(span, i => roles.weight.at(i).gt(0.0).pick(1.0, 0.0));
             for (sum, role) in sums[1..].iter_mut().zip([&roles.offset, &roles.lower, &roles.upper]) {
                 *sum += sum_rows!(span, i => weight.at(i).gt(0.0).pick(weight.at(i) * role.at(i), 0.0));
@@ -186,19 +191,21 @@ impl<'a> Request<'a> {
         if sums[0] == 0.0 {
             return Err(no_rows());
         }
-        let equation_means = |(number, own): (usize, &std::ops::Range<usize>)| {
+        let equation_means = |number: usize| {
             let (basis, weight) =
                 (&sample.equations[number].basis, sums[4 + number].max(f64::MIN_POSITIVE));
-            let mean = |term: usize| {
-                basis.standard(term).0
-                    + sums[first + own.start + term] / weight / basis.standard(term).1
+            let mean = |term: usize| match basis.standard(term) {
+                (_, 0.0) => 0.0,
+                (centre, scale) => {
+                    centre + sums[first + blocks[number].start + term] / weight / scale
+                }
             };
             (basis.first()..basis.terms()).map(mean).collect()
         };
-        let others = [1, 2, 3].map(|k| sums[k] / sums[4]);
+        let others = [1, 2, 3].map(|k| sums[k] / sums[4 + outcome]);
         Ok(Means {
             rows: sums[0],
-            columns: blocks.iter().enumerate().map(equation_means).collect(),
+            columns: [outcome, blocks.len() - 1].map(equation_means),
             others,
         })
     }
@@ -288,7 +295,7 @@ impl<'a> Request<'a> {
             .chain(&variable.followers)
             .map(|&cell| &self.variables.cells[cell])
         {
-            let (shift, rate) = (shift(cell.equation)?, cell.multiplier * cell.scale);
+            let (shift, rate) = (shift(cell.index)?, cell.multiplier * cell.scale);
             add_scaled(&mut values, self.theta[cell.position] * rate, shift);
             values[1 + cell.position] += rate * shift[0];
         }
@@ -308,7 +315,7 @@ impl<'a> Request<'a> {
         let mut table = estimates.table;
         for &name in target.parts.iter().filter(|_| self.margins.effect == Effect::Derivative) {
             let (_, parts) =
-                self.margins(sample, self.fit.target(Some(name))?, means_of.is_some())?;
+                self.margins(sample, &self.fit.target(Some(name))?, means_of.is_some())?;
             table.push_column(name, Style::Estimate, parts.iter().map(|part| part.values[0]));
         }
         table.caption = self.caption(
@@ -329,7 +336,8 @@ impl<'a> Request<'a> {
             Effect::ByLog => "Effects of the log of each variable on",
             Effect::Level => "Levels of",
         };
-        let mut caption = format!("{what} {}, {place}\n", target.name);
+        let class = target.class.map(|class| format!(":{}", exact(self.fit.classes()[class])));
+        let mut caption = format!("{what} {}{}, {place}\n", target.name, class.unwrap_or_default());
         let variables = || self.variables.variables.iter();
         let discrete: Vec<_> = variables()
             .filter(|variable| variable.kind != Kind::Continuous)

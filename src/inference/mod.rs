@@ -2,12 +2,15 @@
 //! over a model's indices, scores and targets.
 
 mod cells;
+mod diagnostics;
 mod effects;
+mod heteroskedasticity;
 mod hypotheses;
 mod margins;
 mod predict;
 mod reading;
 mod residuals;
+mod serial;
 mod variables;
 
 pub use hypotheses::likelihood_ratio_test;

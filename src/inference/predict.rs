@@ -1,16 +1,18 @@
 //! A target's value on each row, with its delta-method error.
 
-use super::reading::{Needs, check_buffer};
+use super::reading::check_buffer;
 use crate::data::Data;
 use crate::data::block::Block;
+use crate::data::outcome::Classes;
 use crate::data::rows::Rows;
-use crate::data::sample::Purpose;
+use crate::data::sample::{Purpose, Sample};
 use crate::engine::chain::Chain;
 use crate::engine::pass::Pass;
+use crate::engine::runner::Runner;
 use crate::error::{Result, error};
-use crate::fit::family::{Inputs, Target};
+use crate::fit::target::{Inputs, Layout, Target};
 use crate::fit::{Fit, Working};
-use crate::math::column::{Column, for_rows};
+use crate::math::column::{Column, for_rows, sum_rows};
 use crate::math::gram::combine;
 use crate::options::{Group, Options};
 
@@ -22,20 +24,25 @@ pub struct Predictor<'a> {
     pub theta: &'a [f64],
     target: &'a Target,
     constants: Vec<(f64, f64)>,
-    origin: f64,
+    classes: &'a Classes,
 }
 
 impl<'a> Predictor<'a> {
     /// A predictor for a chain whose sample is not measured from the origin.
-    pub fn new(working: &Working, chain: Chain<'a>, theta: &'a [f64], target: &'a Target) -> Self {
-        let (constants, origin) =
-            (working.chart.constants_at(&working.theta), working.chart.linear[0].1);
-        Self { chain, theta, target, constants, origin }
+    pub fn new(fit: &'a Fit, chain: Chain<'a>, theta: &'a [f64], target: &'a Target) -> Self {
+        let constants = fit.working.chart.constants_at(&fit.working.theta);
+        Self { chain, theta, target, constants, classes: &fit.origin.classes }
+    }
+
+    /// The layout of the target's columns.
+    pub fn layout(&self) -> Layout {
+        Layout { linear: self.chain.blocks.len(), indices: self.chain.indices() }
     }
 
     /// A pass with room for [`Self::evaluate`] and `extra` more scratch columns, which come first.
     pub fn pass(&self, sums: usize, extra: usize) -> Pass<'a> {
-        self.chain.pass(Rows::all(self.chain.sample.rows), sums, extra)
+        let scratch = extra + self.layout().linear + self.layout().columns();
+        Pass { scratch, ..self.chain.pass(Rows::all(self.chain.sample.rows), sums, 0) }
     }
 
     /// Writes the linear indices, which shows whether the block's values are valid.
@@ -56,13 +63,20 @@ impl<'a> Predictor<'a> {
         let (chain, span) = (&self.chain, &block.span);
         let (indices, out) = scratch.split_at_mut(chain.blocks.len());
         self.indices(block, indices)?;
-        for_rows!(span, i => indices[0].set(i, indices[0].at(i) + self.origin));
-        let limits = [&block.roles.lower, &block.roles.upper];
-        (self.target.formula)(&Inputs { span, indices, constants: &self.constants, limits }, out);
+        let inputs = Inputs {
+            span,
+            indices,
+            constants: &self.constants,
+            limits: [&block.roles.lower, &block.roles.upper],
+            indicator: &block.roles.indicator,
+            classes: self.classes,
+            class: self.target.class.unwrap_or(0),
+        };
+        (self.target.formula)(&inputs, out);
 
         // A value that still grows in step with a separated row's index has no finite limit.
         for (number, index) in indices.iter().enumerate() {
-            if !chain.sample.equations[number].separations.is_empty() {
+            if !chain.equation(number).separations.is_empty() {
                 for_rows!(span, i => {
                     let (value, pushed) = (out[0].at(i), block.frames[number].pushed.at(i));
                     let grows = (out[1 + number].at(i) * index.at(i) / value).gt(0.5);
@@ -71,6 +85,14 @@ impl<'a> Predictor<'a> {
             }
         }
         Ok(out)
+    }
+}
+
+/// Multiplies columns by each row's weight, and makes them 0 on the rows that are not used.
+pub fn weigh(block: &Block, columns: &mut [Column]) {
+    let weight = &block.roles.weight;
+    for column in columns {
+        for_rows!(block.span, i => column.set(i, weight.at(i).gt(0.0).pick(weight.at(i) * column.at(i), 0.0)));
     }
 }
 
@@ -83,6 +105,39 @@ pub fn deliver(block: &Block, values: &Column, out: &mut [f64]) {
 }
 
 impl Fit {
+    /// Records the mean of a target over the estimator's own rows, and its error, as `names`.
+    pub(crate) fn record_mean(
+        &mut self,
+        names: [&'static str; 2],
+        target: &str,
+        data: &Data,
+        runner: &Runner,
+    ) -> Result<()> {
+        let (target, model, theta) =
+            (self.target(Some(target))?, self.model(), &self.working.theta);
+        let needs = (&target, Purpose::Averaging);
+        let data = self.complete(data, needs, &Options::default())?;
+        let sample = Sample {
+            complete: self.statistic("missing") == Some(0.0),
+            ..self.sample(&data, needs)?
+        };
+        let predictor = Predictor::new(self, Chain::new(&sample, &*model), theta, &target);
+        let (chain, len) = (&predictor.chain, theta.len());
+        let sums = runner.sum(&predictor.pass(len + 2, 0), &|block, scratch, sums| {
+            let (span, weight) = (&block.span, &block.roles.weight);
+            let values = &mut predictor.evaluate(block, scratch)?[..=chain.indices()];
+            weigh(block, values);
+            chain.add_chained(block, &values[1..], sums);
+            sums[len] += sum_rows!(span, i => values[0].at(i));
+            sums[len + 1] += sum_rows!(span, i => weight.at(i));
+            Ok(())
+        })?;
+        let error =
+            if sums[len].is_finite() { self.working.error_of(&sums[..len]) } else { f64::NAN };
+        self.record(names.into_iter().zip([sums[len], error].map(|sum| sum / sums[len + 1])));
+        Ok(())
+    }
+
     /// Writes a target's value for each row of `data` to `out`, and its standard error to `se`.
     /// A row that lacks a value gets NaN. No target means the first of [`Self::targets`].
     pub fn predict(
@@ -101,23 +156,15 @@ impl Fit {
                     "`{}` is a part of a marginal effect, and has no value", target.name
                 ));
             }
-            let needs = Needs {
-                equations: target.equations,
-                limits: target.limits,
-                purpose: Purpose::Predicting,
-            };
+            let needs = (&target, Purpose::Predicting);
             let data = self.complete(data, needs, options)?;
             let sample = self.sample(&data, needs)?;
             check_buffer("out", out.len(), Some(sample.rows))?;
             se.iter().try_for_each(|se| check_buffer("se", se.len(), Some(sample.rows)))?;
 
             let Working { theta, covariance, .. } = &self.working;
-            let predictor = Predictor::new(
-                &self.working,
-                Chain::new(&sample, self.family.model),
-                theta,
-                target,
-            );
+            let model = self.model();
+            let predictor = Predictor::new(self, Chain::new(&sample, &*model), theta, &target);
             let (len, wants_errors) = (theta.len(), se.is_some());
             let pass = predictor.pass(if wants_errors { len * len } else { 0 }, len + 2);
             runner.write(&pass, ([out, se.unwrap_or_default()], 1), &|block, scratch, [out, se]| {

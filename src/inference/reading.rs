@@ -1,26 +1,22 @@
 //! Reads rows, old or new, in the coordinates of a fit.
 
-use crate::data::sample::{Equation, Outcome, Purpose, Response, Sample, Unbounded};
+use crate::data::equation::{Columns, Design, Equation};
+use crate::data::outcome::{Ends, Outcome, Unbounded};
+use crate::data::sample::{Purpose, Sample};
 use crate::data::{Data, Limit, Matrix};
 use crate::engine::runner::Runner;
 use crate::error::{Result, ensure_room, error};
-use crate::fit::family::{Limits, Target};
-use crate::fit::{Fit, PREFIXES, Role};
+use crate::fit::Fit;
+use crate::fit::target::{Indicator, Limits, Target};
 use crate::options::{Group, Options};
 use crate::text::list;
 
-/// The matrix of each equation.
-const ROLES: [&str; 2] = ["x", "z"];
+/// The target of a call that reads rows as the estimator did.
+pub const AS_FITTED: Target = Target { equations: &[], limits: Limits::Model, ..Target::index("") };
 
-/// Which of the caller's views a call reads.
-#[derive(Clone, Copy)]
-pub struct Needs<'a> {
-    /// The equations whose regressors it needs on every row.
-    pub equations: &'a [usize],
-    /// The limits that it needs.
-    pub limits: Limits,
-    /// What it reads them for.
-    pub purpose: Purpose,
+/// A matrix of zeros or of ones.
+fn filled<'a>(shape: [usize; 2], one: bool) -> Result<Matrix<'a>> {
+    Matrix::strided(if one { &[1.0] } else { &[0.0] }, shape, [0, 0])
 }
 
 /// Refuses a buffer of the wrong length.
@@ -52,49 +48,61 @@ impl Fit {
     }
 
     /// The target of this name, or the default.
-    pub(super) fn target(&self, name: Option<&str>) -> Result<&'static Target> {
-        let found =
-            self.family.targets.iter().find(|target| name.is_none_or(|name| name == target.name));
-        found.ok_or_else(|| {
-            let (name, known) = (list(name.as_slice()), list(&self.targets().collect::<Vec<_>>()));
-            error!(Argument, "{} has no target {name}; it has {known}", self.family.name())
+    pub(super) fn target(&self, name: Option<&str>) -> Result<Target> {
+        let named = |target: &Target| match (name, target.class) {
+            (None, _) => Some(*target),
+            (Some(name), None) => (name == target.name).then_some(*target),
+            (Some(name), Some(_)) => {
+                let label = name.strip_prefix(target.name)?.strip_prefix(':')?.parse().ok()?;
+                Some(Target { class: Some(self.origin.classes.position(label)?), ..*target })
+            }
+        };
+        self.family.targets.iter().find_map(named).ok_or_else(|| match &self.targets()[..] {
+            [] => no_rows(),
+            known => {
+                let (model, name) = (self.family.name(), list(name.as_slice()));
+                error!(Argument, "{model} has no target {name}; it has {}", list(known))
+            }
         })
     }
 
-    /// The caller's names of an equation's columns.
-    pub(super) fn column_names(&self, equation: usize) -> impl Iterator<Item = &str> {
-        let own = self
-            .parameters
-            .iter()
-            .filter(move |parameter| parameter.role == Role::Coefficient(equation));
-        let names = own.map(move |parameter| {
-            parameter.name.strip_prefix(PREFIXES[equation]).unwrap_or(&parameter.name)
-        });
-        names.skip(self.working.chart.linear[equation].0.first())
+    /// The number of equations that the linear indices are on.
+    fn equation_count(&self) -> usize {
+        self.family.equations.len().min(self.working.chart.linear.len())
     }
 
-    fn check_columns(&self, equation: usize, matrix: &Matrix) -> Result<()> {
-        let (role, cols) = (ROLES[equation], self.column_names(equation).count());
-        if matrix.cols() != cols {
+    fn check_columns(&self, equation: usize, design: Design) -> Result<()> {
+        let cols = self.column_names(equation).count();
+        if design.cols() != cols {
+            let roles: Vec<_> = design.parts().map(|(role, _)| role).collect();
+            let (has, found) = (if roles.len() == 1 { "has" } else { "have" }, design.cols());
             return Err(error!(
                 Argument,
-                "`{role}` has {} columns but the fit has {cols}",
-                matrix.cols()
+                "{} {has} {found} columns but the fit has {cols}",
+                list(&roles)
             ));
         }
-        for (col, own) in
-            self.column_names(equation).enumerate().filter(|_| self.origin.named[equation])
-        {
-            if let Some(name) = matrix.name(col).filter(|name| *name != own) {
-                let (name, own) = (list(&[name]), list(&[own]));
+        for ((role, matrix, col), own) in design.columns().zip(self.column_names(equation)) {
+            let was_unnamed = || own == format!("{role}{}", col + 1);
+            if let Some(name) = matrix.name(col).filter(|name| *name != own && !was_unnamed()) {
+                let (name, own, col) = (list(&[name]), list(&[own]), col + 1);
                 return Err(error!(
                     Argument,
-                    "column {} of `{role}` is {name} but was {own} in the fit",
-                    col + 1
+                    "column {col} of `{role}` is {name} but was {own} in the fit"
                 ));
             }
         }
         Ok(())
+    }
+
+    /// Whether the data hold an outcome, so that rows are screened as the estimator screened them.
+    fn screens(&self, data: &Data) -> bool {
+        match self.family.outcome.ends() {
+            Ends::Interval => {
+                matches!((&data.lower, &data.upper), (Limit::PerRow(_), Limit::PerRow(_)))
+            }
+            _ => data.y.is_some(),
+        }
     }
 
     /// The caller's limit, or else the fit's.
@@ -112,125 +120,172 @@ impl Fit {
     }
 
     /// The views that a call reads, checked against the fit and completed from it.
-    ///
-    /// With an outcome, rows are screened as the estimator screened them. A matrix that is not
-    /// needed and not given is replaced by zeros.
     pub(super) fn complete<'a>(
         &self,
         given: &Data<'a>,
-        needs: Needs,
+        (target, purpose): (&Target, Purpose),
         options: &Options,
     ) -> Result<Data<'a>> {
-        let (mut data, selects) = (given.clone(), self.family.response == Response::Selected);
-        if needs.purpose == Purpose::Predicting {
+        let (mut data, family) = (Data { instruments: None, ..given.clone() }, self.family);
+        let (indicator, is_interval) =
+            (family.outcome.indicator(), family.outcome.ends() == Ends::Interval);
+        if purpose == Purpose::Predicting {
             (data.y, data.weights, data.clusters) = (None, None, [None, None]);
         }
-        let screens = data.y.is_some();
-        if !screens {
-            data.indicator = None;
-        }
-        let reads = |equation: usize| {
-            equation < self.origin.named.len() && (screens || needs.equations.contains(&equation))
+        let screens = self.screens(&data) && purpose != Purpose::Predicting;
+        let needs_indicator = match target.indicator {
+            Indicator::Regressor | Indicator::Read => true,
+            Indicator::Among(_) if purpose != Purpose::Predicting => true,
+            _ => screens && indicator.is_some(),
         };
-        let lacking = [
-            (needs.purpose == Purpose::Fitting && !screens, "`y` was not given"),
-            (screens && selects && data.indicator.is_none(), "`y` was given without `selected`"),
+        let reads = |on_z: bool| {
+            let mut shapes = family.equations[..self.equation_count()].iter().enumerate();
+            shapes.any(|(k, shape)| {
+                shape.is_outcome() != on_z && (screens || target.equations.contains(&k))
+            })
+        };
+        let needs_x = reads(false) && !(screens && self.column_names(0).next().is_none());
+        let outcome = if is_interval { "`lower` and `upper` were" } else { "`y` was" };
+        let lacking: [(bool, &dyn Fn() -> String); 10] = [
+            (family.targets.is_empty(), &|| no_rows().to_string()),
+            (purpose == Purpose::Fitting && !screens, &|| format!("{outcome} not given")),
+            (needs_indicator && data.indicator.is_none(), &|| {
+                let name = indicator.unwrap_or_default();
+                format!(
+                    "`{name}` was not given, and {} needs it",
+                    if screens { "`y`" } else { "this target" }
+                )
+            }),
+            (indicator.is_none() && (given.indicator.is_some() || given.z.is_some()), &|| {
+                "this model has no selection equation".into()
+            }),
+            (given.endogenous.is_some() && !family.reads(Columns::Instruments), &|| {
+                "this model takes no `endogenous`".into()
+            }),
+            (needs_x && data.x.is_none(), &|| "`x` was not given".into()),
+            (reads(true) && data.z.is_none(), &|| "`z` was not given".into()),
+            (reads(false) && self.origin.offset && data.offset.is_none(), &|| {
+                "the fit has an offset, so the data need one too".into()
+            }),
+            (!self.origin.offset && data.offset.is_some(), &|| {
+                "the data have an offset but the fit has none".into()
+            }),
             (
-                !selects && (given.indicator.is_some() || given.z.is_some()),
-                "this model has no selection equation",
-            ),
-            (reads(0) && data.x.is_none(), "`x` was not given"),
-            (reads(1) && data.z.is_none(), "`z` was not given"),
-            (
-                reads(0) && self.origin.offset && data.offset.is_none(),
-                "the fit has an offset, so the data need one too",
-            ),
-            (
-                !self.origin.offset && data.offset.is_some(),
-                "the data have an offset but the fit has none",
-            ),
-            (
-                needs.purpose == Purpose::Averaging
+                purpose == Purpose::Averaging
                     && self.origin.weights.is_some()
                     && data.weights.is_none(),
-                "the fit has weights, so the data need them too; give ones for a plain average",
+                &|| {
+                    "the fit has weights, so the data need them too; give ones for a plain average"
+                        .into()
+                },
             ),
         ];
         if let Some((_, why)) = lacking.iter().find(|(wrong, _)| *wrong) {
-            return Err(error!(Argument, "{why}"));
+            return Err(error!(Argument, "{}", why()));
         }
-
-        let rows = if reads(0) { &data.x } else { &data.z }.as_ref().map_or(0, Matrix::rows);
-        for (equation, matrix) in
-            [&mut data.x, &mut data.z].into_iter().enumerate().take(self.origin.named.len())
-        {
-            match matrix.as_ref().filter(|_| reads(equation)) {
-                Some(matrix) => self.check_columns(equation, matrix)?,
-                None => {
-                    *matrix = Some(Matrix::strided(
-                        &[0.0],
-                        [rows, self.column_names(equation).count()],
-                        [0, 0],
-                    )?)
-                }
-            }
-        }
-        data.offset = data.offset.filter(|_| reads(0));
-        [data.lower, data.upper] = match (needs.limits, options.range) {
-            (Limits::Range, Some(_)) if screens => {
-                return Err(error!(
-                    Argument,
-                    "a range cannot screen `y` as the fit did; leave `y` out of the data"
-                ));
-            }
-            (Limits::Range, Some(range)) => range.map(Limit::Fixed),
-            (Limits::Range, None) => {
-                return Err(error!(Option, "this target needs the option `range`"));
-            }
-            (_, Some(_)) => {
-                return Err(error!(
-                    Option,
-                    "the option `range` applies only to `probability_in_range`"
-                ));
-            }
-            (Limits::None, None) if !screens && self.family.outcome.reads_limits() => {
-                [Limit::None, Limit::None]
-            }
-            _ => [self.limit("lower", &given.lower)?, self.limit("upper", &given.upper)?],
-        };
+        data.indicator = data.indicator.filter(|_| needs_indicator);
+        data.offset = data.offset.filter(|_| reads(false));
+        data.y = data.y.filter(|_| !is_interval);
+        self.complete_matrices(&mut data, target, [reads(false), reads(true)])?;
+        [data.lower, data.upper] = self.limits(given, target, screens, options)?;
         Ok(data)
     }
 
-    /// A sample of [`Self::complete`] data, with the fit's working columns.
-    pub(super) fn sample<'a>(&self, data: &'a Data<'a>, needs: Needs) -> Result<Sample<'a>> {
-        let (screens, family) = (data.y.is_some(), self.family);
-        let mut equations = Vec::new();
-        for (number, ((basis, _), matrix)) in
-            self.working.chart.linear.iter().zip([&data.x, &data.z]).enumerate()
-        {
-            let needed = needs.equations.contains(&number);
-            let response = match (number, family.response) {
-                (0, Response::Selected)
-                    if !screens || (needed && needs.purpose != Purpose::Fitting) =>
-                {
-                    Response::Continuous
+    /// Checks x and z if they are read, replaces them by zeros if not, and adds a treatment to x.
+    fn complete_matrices(
+        &self,
+        data: &mut Data,
+        target: &Target,
+        [on_x, on_z]: [bool; 2],
+    ) -> Result<()> {
+        let outcome = data.y.as_ref().or(data.lower.vector()).map_or(0, |vector| vector.len());
+        let rows = if on_x { &data.x } else { &data.z }.as_ref().map_or(outcome, Matrix::rows);
+        let zeros = |index: usize| filled([rows, self.column_names(index).count()], false);
+        let (shape, last) = (self.family.equations[0], self.equation_count() - 1);
+        if !on_x || data.x.is_none() {
+            (data.x, data.endogenous) = (Some(zeros(0)?), None);
+        } else if shape.columns == Columns::Endogenous && self.family.reads(Columns::Z) {
+            data.endogenous = match (target.indicator, &data.indicator) {
+                (Indicator::Fixed(treated), _) => Some(filled([rows, 1], treated)?),
+                (_, indicator) => {
+                    indicator.as_ref().map(|indicator| indicator.as_column("treated"))
                 }
-                (0, response) => response,
-                _ => Response::Binary,
             };
-            let mut equation =
-                Equation::new(matrix.as_ref(), ROLES[number], response, basis.has_intercept())?;
-            equation.basis = basis.clone();
+        }
+        self.check_columns(0, Design::new(data, shape.columns)?)?;
+        if self.family.reads(Columns::Z) {
+            if !on_z {
+                data.z = Some(zeros(last)?);
+            }
+            self.check_columns(last, Design::new(data, Columns::Z)?)?;
+        }
+        Ok(())
+    }
+
+    /// The limits that the blocks will hold.
+    fn limits<'a>(
+        &self,
+        given: &Data<'a>,
+        target: &Target,
+        screens: bool,
+        options: &Options,
+    ) -> Result<[Limit<'a>; 2]> {
+        match (target.limits, options.range, self.family.outcome.ends()) {
+            (Limits::Range, Some(_), _) if screens => Err(error!(
+                Argument,
+                "a range cannot screen the outcome as the fit did; leave `y`, or its interval, out of the data"
+            )),
+            (Limits::Range, Some(range), _) => Ok(range.map(Limit::Fixed)),
+            (Limits::Range, None, _) => Err(error!(Option, "this target needs the option `range`")),
+            (_, Some(_), _) => Err(error!(
+                Option,
+                "the option `range` applies only to the targets that end in `_in_range`"
+            )),
+            (_, None, Ends::Interval) if screens => Ok([given.lower.clone(), given.upper.clone()]),
+            (Limits::None, None, Ends::Limits | Ends::Interval) if !screens => {
+                Ok([Limit::None, Limit::None])
+            }
+            _ => Ok([self.limit("lower", &given.lower)?, self.limit("upper", &given.upper)?]),
+        }
+    }
+
+    /// A sample of [`Self::complete`] data, with the fit's working columns.
+    pub(super) fn sample<'a>(
+        &self,
+        data: &'a Data<'a>,
+        (target, purpose): (&Target, Purpose),
+    ) -> Result<Sample<'a>> {
+        let (screens, family) = (self.screens(data), self.family);
+        let mut equations = Vec::new();
+        for (number, ((basis, _), &shape)) in
+            self.working.chart.linear.iter().zip(family.equations).enumerate()
+        {
+            let needed = target.equations.contains(&number);
+            let mut equation = Equation::new(data, shape, basis.has_intercept())?;
+            equation.basis =
+                if number == 0 { basis.for_share(target.share) } else { basis.clone() };
+            equation.read_on = shape.only.filter(|_| screens && !needed);
             if needed || screens {
                 equation.separations.clone_from(&self.origin.separations[number]);
             }
             equations.push(equation);
         }
-        let outcome: &dyn Outcome = match (screens, family.outcome.reads_limits()) {
-            (true, _) => family.outcome,
-            (false, true) => &Unbounded { limits: true },
-            (false, false) => &Unbounded { limits: false },
+        let outcome: &dyn Outcome = match family.outcome.ends() {
+            _ if screens || data.indicator.is_some() => family.outcome,
+            Ends::Absent => &Unbounded(Ends::Absent),
+            _ => &Unbounded(Ends::Limits),
         };
-        Sample::new(data, needs.purpose, outcome, equations)
+        let mut sample = Sample::new(data, purpose, outcome, equations)?;
+        if screens {
+            sample.classes.clone_from(&self.origin.classes);
+        }
+        if let Indicator::Among(value) = target.indicator {
+            sample.among = data.indicator.as_ref().map(|_| value);
+        }
+        Ok(sample)
     }
+}
+
+fn no_rows() -> crate::Error {
+    error!(Argument, "a caller's own likelihood knows nothing of rows after the fit")
 }

@@ -1,16 +1,16 @@
 //! Each row's residual and scores.
 
 use super::predict::{Predictor, deliver};
-use super::reading::{Needs, check_buffer};
+use super::reading::{AS_FITTED, check_buffer};
 use crate::data::Data;
 use crate::data::block::{Block, Fate};
+use crate::data::outcome::Ends;
 use crate::data::rows::Rows;
 use crate::data::sample::{Purpose, Sample};
 use crate::engine::chain::Chain;
 use crate::engine::runner::Runner;
 use crate::error::{Result, error};
 use crate::fit::Fit;
-use crate::fit::family::Limits;
 use crate::math::column::{Column, for_rows};
 use crate::options::Options;
 
@@ -22,12 +22,9 @@ pub enum Residual {
     /// The derivative of the row's log-likelihood by xβ, times σ² if there is one. For a probit or
     /// a Tobit it is the mean of the latent error given the outcome.
     Generalised,
-    /// The derivative by zγ in a selection model.
+    /// The derivative by zγ in a model of selection or treatment.
     Selection,
 }
-
-/// What the estimator itself read.
-const AS_FITTED: Needs = Needs { equations: &[], limits: Limits::Model, purpose: Purpose::Fitting };
 
 /// Writes to a block's part of a buffer, given each index's column of scores.
 type WriteScores<'a> = &'a (dyn Fn(&Block, &[Column], &mut [f64]) + Sync);
@@ -43,22 +40,40 @@ impl Fit {
         options: &Options,
     ) -> Result<()> {
         self.after("residuals", options, &[], |runner| {
-            let data = self.complete(data, AS_FITTED, options)?;
-            let sample = self.sample(&data, AS_FITTED)?;
+            let data = self.complete(data, (&AS_FITTED, Purpose::Fitting), options)?;
+            let sample = self.sample(&data, (&AS_FITTED, Purpose::Fitting))?;
             check_buffer("out", out.len(), Some(sample.rows))?;
-            let (index, scale) = match kind {
+            let (family, model) = (self.family, self.model());
+            let chain = Chain::new(&sample, &*model);
+            let is_labelled = family.has_classes() && !model.has_cuts();
+            let refusal = match kind {
+                Residual::Selection if family.outcome.indicator().is_none() => {
+                    "this model has no selection equation"
+                }
+                _ if is_labelled => "a multinomial outcome has no one residual; use its scores",
+                Residual::Response
+                    if family.has_classes() || family.outcome.ends() == Ends::Interval =>
+                {
+                    "this outcome is not a number, so it has only a generalised residual"
+                }
                 Residual::Response => return self.response_residuals(sample, runner, out),
-                Residual::Generalised => {
-                    (0, Chain::new(&sample, self.family.model).unit(&self.working.theta))
-                }
-                Residual::Selection if sample.equations.len() > 1 => (1, 1.0),
-                Residual::Selection => {
-                    return Err(error!(Argument, "this model has no selection equation"));
-                }
+                _ => "",
             };
-            self.write_scores(&sample, runner, (out, 1), &|block, scores, out| {
+            if !refusal.is_empty() {
+                return Err(error!(Argument, "{refusal}"));
+            }
+            // A row of a switching model has a score in its own regime alone.
+            let factor = |index: usize| {
+                let wanted =
+                    chain.equation(index).shape.is_outcome() == (kind == Residual::Generalised);
+                f64::from(wanted) * chain.unit(&self.working.theta, index).powi(2)
+            };
+            let factors: Vec<_> = (0..chain.blocks.len()).map(factor).collect();
+            self.write_scores(&chain, runner, (out, 1), &|block, scores, out| {
                 for (row, out) in out.iter_mut().enumerate() {
-                    *out = scores[index][row] * scale * scale / block.roles.weight[row];
+                    let parts =
+                        factors.iter().zip(scores).map(|(factor, score)| factor * score[row]);
+                    *out = parts.sum::<f64>() / block.roles.weight[row];
                 }
             })
         })
@@ -66,13 +81,14 @@ impl Fit {
 
     fn response_residuals(&self, sample: Sample, runner: &Runner, out: &mut [f64]) -> Result<()> {
         let sample = Sample { purpose: Purpose::Averaging, ..sample };
-        let chain = Chain::new(&sample, self.family.model);
+        let (model, target) = (self.model(), self.target(None)?);
         let predictor =
-            Predictor::new(&self.working, chain, &self.working.theta, self.target(None)?);
+            Predictor::new(self, Chain::new(&sample, &*model), &self.working.theta, &target);
         runner.write(&predictor.pass(0, 0), ([out], 1), &|block, scratch, [out]| {
             let mean = &mut predictor.evaluate(block, scratch)?[0];
+            let seen = if sample.selects() { &block.roles.indicator } else { &block.roles.weight };
             for_rows!(block.span, i => {
-                let seen = block.frames[0].weight.at(i).gt(0.0);
+                let seen = seen.at(i).gt(0.0);
                 mean.set(i, seen.pick(block.roles.y.at(i) - mean.at(i), f64::NAN));
             });
             deliver(block, mean, out);
@@ -86,29 +102,29 @@ impl Fit {
     /// two steps give their estimating equations. Rows that are not used are as in [`Self::residuals`].
     pub fn scores(&self, data: &Data, out: &mut [f64], options: &Options) -> Result<()> {
         self.after("scores", options, &[], |runner| {
-            let data = self.complete(data, AS_FITTED, options)?;
-            let (sample, len) = (self.sample(&data, AS_FITTED)?, self.coef.len());
+            let data = self.complete(data, (&AS_FITTED, Purpose::Fitting), options)?;
+            let (sample, len) = (self.sample(&data, (&AS_FITTED, Purpose::Fitting))?, self.coef.len());
             check_buffer("out", out.len(), sample.rows.checked_mul(len))?;
-            let constants = self.working.chart.constants_at(&self.working.theta);
-            self.write_scores(&sample, runner, (out, len), &|block, scores, out| {
-                let (linear, ancillary) = scores.split_at(sample.equations.len());
-                for (row, out) in out.chunks_mut(len).enumerate() {
-                    let mut out = out.iter_mut();
-                    for ((equation, frame), score) in
-                        sample.equations.iter().zip(&block.frames).zip(linear)
-                    {
-                        let cols = 0..equation.matrix.cols();
-                        let cells = cols.map(|col| equation.matrix.get(block.first_row + row, col));
-                        for (cell, out) in std::iter::repeat_n(1.0, equation.basis.first())
-                            .chain(cells)
-                            .zip(&mut out)
-                        {
-                            *out = if frame.weight[row] > 0.0 { score[row] * cell } else { 0.0 };
+            if !self.family.has_scores {
+                return Err(error!(Argument, "the estimating equations of {} are not a function of one row; use its residuals", self.family.name()));
+            }
+            let (chart, model) = (&self.working.chart, self.model());
+            let (chain, constants) = (Chain::new(&sample, &*model), chart.constants_at(&self.working.theta));
+            self.write_scores(&chain, runner, (out, len), &|block, scores, out| {
+                let (linear, ancillary) = scores.split_at(chain.blocks.len());
+                for (row, whole) in out.chunks_mut(len).enumerate() {
+                    let mut out = whole.iter_mut();
+                    for (&number, score) in model.equations().iter().zip(linear) {
+                        let (equation, is_read) = (&sample.equations[number], block.frames[number].weight[row] > 0.0);
+                        let cells = equation.design.columns().map(|(_, matrix, col)| matrix.get(block.first_row + row, col));
+                        for (cell, out) in std::iter::repeat_n(1.0, equation.basis.first()).chain(cells).zip(&mut out) {
+                            *out = if is_read { score[row] * cell } else { 0.0 };
                         }
                     }
                     for (((_, slope), score), out) in constants.iter().zip(ancillary).zip(out) {
                         *out = score[row] / slope;
                     }
+                    chart.slopes_with_cuts(whole);
                 }
             })
         })
@@ -116,12 +132,12 @@ impl Fit {
 
     fn write_scores(
         &self,
-        sample: &Sample,
+        chain: &Chain,
         runner: &Runner,
         (out, width): (&mut [f64], usize),
         write: WriteScores,
     ) -> Result<()> {
-        let chain = Chain::new(sample, self.family.model);
+        let sample = chain.sample;
         runner.write(
             &chain.pass(Rows::all(sample.rows), 0, 0),
             ([out], width),

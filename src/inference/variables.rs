@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
+use crate::data::basis::Share;
+use crate::data::equation::Columns;
 use crate::error::{Result, error};
+use crate::fit::target::{Indicator, Target};
 use crate::fit::{Fit, State};
 use crate::text::{exact, list};
 
@@ -51,9 +54,10 @@ pub struct Variable<'a> {
     pub state: State,
 }
 
-/// One column of one equation.
+/// One column of one linear index.
 pub struct Cell<'a> {
     pub name: &'a str,
+    pub index: usize,
     pub equation: usize,
     pub term: usize,
     /// Its parameter.
@@ -128,15 +132,24 @@ impl Declaration {
 }
 
 impl<'a> Variables<'a> {
-    /// The variables of some of a fit's equations. A name in two of them is one variable.
-    pub fn new(fit: &'a Fit, equations: &[usize], declarations: &'a [Declaration]) -> Result<Self> {
+    /// The variables of a target. A name in two of its indices is one variable.
+    pub fn new(fit: &'a Fit, target: &Target, declarations: &'a [Declaration]) -> Result<Self> {
         let mut cells = Vec::new();
         let mut first = 0;
-        for (equation, (basis, _)) in fit.working.chart.linear.iter().enumerate() {
-            cells.extend((basis.first()..).zip(fit.column_names(equation)).map(|(term, name)| {
+        let (chart, model) = (&fit.working.chart, fit.model());
+        for (index, ((basis, _), &equation)) in
+            chart.linear.iter().zip(model.equations()).enumerate()
+        {
+            let basis = basis.for_share(if equation == 0 { target.share } else { Share::Whole });
+            // A treatment that the target fixes or conditions on is not a variable.
+            let is_given = matches!(target.indicator, Indicator::Fixed(_) | Indicator::Read)
+                && fit.family.equations[equation].columns == Columns::Endogenous;
+            let terms = basis.first()..basis.terms() - usize::from(is_given);
+            cells.extend(terms.zip(fit.column_names(index)).map(|(term, name)| {
                 let (centre, scale) = basis.standard(term);
                 Cell {
                     name,
+                    index,
                     equation,
                     term,
                     position: first + term,
@@ -149,7 +162,7 @@ impl<'a> Variables<'a> {
             first += basis.terms();
         }
         let products = products(&cells, declarations)?;
-        cells.retain(|cell| equations.contains(&cell.equation));
+        cells.retain(|cell| target.equations.contains(&cell.equation) && cell.scale != 0.0);
 
         let (mut variables, mut numbers) = (Vec::<Variable>::new(), HashMap::new());
         for (source, cell) in
@@ -168,7 +181,7 @@ impl<'a> Variables<'a> {
                 });
             }
             if variables[number].state == State::Estimated {
-                variables[number].state = fit.parameters[cell.position].state;
+                variables[number].state = fit.parameters[chart.position(cell.position)].state;
             }
         }
         for (place, cell) in cells.iter_mut().enumerate() {

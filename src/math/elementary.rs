@@ -18,6 +18,12 @@ pub fn exp_negative<S: Simd>(x: Lanes<S>) -> Lanes<S> {
     exp_of_sum(x.at_least(-760.0), 0.0)
 }
 
+/// exp(x), taken as infinite beyond x = 600.
+#[inline(always)]
+pub fn exp<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    x.gt(600.0).pick(f64::INFINITY, exp_of_sum(x.at_least(-760.0), 0.0))
+}
+
 /// exp(high + low) without rounding the sum, for −1000 ≤ high ≤ 600 and |low| < 1e-4.
 #[inline(always)]
 pub fn exp_of_sum<S: Simd>(high: Lanes<S>, low: impl Operand<S>) -> Lanes<S> {

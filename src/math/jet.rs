@@ -5,7 +5,7 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use super::elementary::exp_negative;
+use super::elementary::{exp, exp_negative};
 use super::interval::{Interval, interval};
 use super::normal;
 use super::simd::{Lanes, Mask, Operand, Simd};
@@ -94,6 +94,12 @@ impl<S: Simd, const K: usize> Jet<S, K> {
         let relative = self * inverse;
         let one = 1.0.lanes(inverse.simd());
         relative.through([one, -one, 2.0 * one]) * inverse
+    }
+
+    /// eˣ.
+    #[inline(always)]
+    pub fn exp(self) -> Self {
+        self.through([exp(self.value); 3])
     }
 
     /// Φ(x).

@@ -1,5 +1,6 @@
 //! Numerical kernels. Nothing here knows about data sets or models.
 
+pub mod bivariate;
 mod coefficients;
 pub mod column;
 pub mod elementary;

@@ -1,17 +1,24 @@
 //! What the models of a 0/1 outcome share: reading it, and start values.
 
-use super::{CLIMBED, estimate, fit_concave, left_out};
+use super::estimator::{CLIMBED, USUAL, estimate, every_row, fit_concave};
 use crate::data::Data;
 use crate::data::block::{Fate, Roles};
-use crate::data::sample::{Outcome, Sample};
+use crate::data::equation::{Response, Shape};
+use crate::data::outcome::Outcome;
+use crate::data::sample::Sample;
 use crate::error::{Result, error};
 use crate::fit::{Family, Fit};
 use crate::math::column::{Span, for_rows};
 use crate::options::Options;
-use crate::text::{exact, rows};
+use crate::text::exact;
 
-/// The names of the counts of a binary outcome.
-pub const SIDES: [Option<&str>; 3] = [Some("zeros"), None, Some("ones")];
+/// What the families of a binary outcome declare.
+pub const BINARY: Family = Family {
+    sides: [Some("zeros"), None, Some("ones")],
+    outcome: &Binary::Y,
+    equations: &[Shape::on_x(Response::Binary)],
+    ..USUAL
+};
 
 /// A role that must be 0 or 1. Its side is 2·value − 1.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,30 +27,29 @@ pub enum Binary {
     Y,
     /// The selection indicator.
     Selected,
+    /// The indicator of treatment.
+    Treated,
 }
 
-impl Binary {
-    fn name(self) -> &'static str {
-        if self == Self::Y { "y" } else { "selected" }
+/// Refuses a sample whose side, that of its indicator or else of y, takes one value.
+pub fn check_varies(sample: &Sample) -> Result<()> {
+    let [zeros, _, ones] = sample.tally.side_rows;
+    if zeros > 0.0 && ones > 0.0 {
+        return Ok(());
     }
-
-    /// Refuses a sample in which the role takes one value.
-    pub fn check_varies(self, sample: &Sample) -> Result<()> {
-        let [zeros, _, ones] = sample.tally.side_rows;
-        if zeros > 0.0 && ones > 0.0 {
-            return Ok(());
-        }
-        let (name, value, count) = (self.name(), u8::from(ones > 0.0), rows(zeros + ones));
-        let lost =
-            left_out(sample).map_or_else(String::new, |lost| format!(", leaving out {lost}"));
-        Err(error!(
-            Data,
-            "`{name}` is {value} in every row used ({count}{lost}); it must take both 0 and 1"
-        ))
-    }
+    let (name, value) = (sample.outcome.indicator().unwrap_or("y"), u8::from(ones > 0.0));
+    Err(error!(Data, "`{name}` is {value} in {}; it must take both 0 and 1", every_row(sample)))
 }
 
 impl Outcome for Binary {
+    fn indicator(&self) -> Option<&'static str> {
+        match self {
+            Self::Y => None,
+            Self::Selected => Some("selected"),
+            Self::Treated => Some("treated"),
+        }
+    }
+
     fn classify(&self, span: &Span, rows: &mut Roles) {
         for_rows!(span, i => {
             let value = if *self == Self::Y { rows.y.at(i) } else { rows.indicator.at(i) };
@@ -55,14 +61,18 @@ impl Outcome for Binary {
     fn fault(&self, data: &Data, row: usize, place: &str) -> String {
         let vector = if *self == Self::Y { &data.y } else { &data.indicator };
         let value = vector.as_ref().map_or(f64::NAN, |vector| vector.get(row));
-        format!("`{}` is {} in {place}; it must be 0 or 1", self.name(), exact(value))
+        format!(
+            "`{}` is {} in {place}; it must be 0 or 1",
+            self.indicator().unwrap_or("y"),
+            exact(value)
+        )
     }
 }
 
 /// Fits a model of a binary `y`.
 pub fn fit(family: &'static Family, data: &Data, options: &Options) -> Result<Fit> {
     estimate(family, (data, options), CLIMBED, |sample, runner| {
-        Binary::Y.check_varies(&sample)?;
+        check_varies(&sample)?;
         fit_concave(family, sample, runner)
     })
 }

@@ -1,12 +1,12 @@
 //! What the models with limits predict. Their indices are the mean μ of y*, and σ.
 
-use crate::fit::family::{Limits, Target, formula};
+use crate::fit::target::{Limits, Target, formula};
 use crate::math::interval::OPEN_END;
 use crate::math::jet::Jet;
 use crate::math::simd::{Lanes, Simd};
 
 /// E y* = μ.
-pub const LATENT_MEAN: Target = Target::new("latent_mean", formula!(|[mean, _]| mean));
+pub const LATENT_MEAN: Target = Target::index("latent_mean");
 
 /// P(lower < y* < upper).
 pub const UNCENSORED: Target = Target {
@@ -27,6 +27,10 @@ pub const TRUNCATED_MEAN: Target = Target {
     formula: formula!(|indices, limits| Latent::new(indices, limits).truncated()),
     ..UNCENSORED
 };
+
+/// The same between the ends of the caller's range.
+pub const MEAN_IN_RANGE: Target =
+    Target { name: "mean_in_range", limits: Limits::Range, ..TRUNCATED_MEAN };
 
 /// The mean of y* moved to the nearer limit if beyond one.
 pub const CENSORED_MEAN: Target = Target {

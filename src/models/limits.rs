@@ -2,7 +2,7 @@
 
 use crate::data::Data;
 use crate::data::block::{Fate, Roles};
-use crate::data::sample::Outcome;
+use crate::data::outcome::{Ends, Outcome};
 use crate::fit::Fit;
 use crate::math::column::{Span, for_rows};
 
@@ -16,8 +16,8 @@ pub enum Beyond {
 }
 
 impl Outcome for Beyond {
-    fn reads_limits(&self) -> bool {
-        true
+    fn ends(&self) -> Ends {
+        Ends::Limits
     }
 
     fn classify(&self, span: &Span, rows: &mut Roles) {

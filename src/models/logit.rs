@@ -2,14 +2,14 @@
 //!
 //! With side s = 2y − 1, a row's log-likelihood is ln Λ(s·xβ).
 
-use super::binary::{self, Binary};
+use super::binary::{self, BINARY};
 use crate::data::Data;
 use crate::data::block::Block;
-use crate::data::sample::{Response, Sample};
-use crate::engine::model::{Model, Terms};
+use crate::data::sample::Sample;
+use crate::engine::model::{Model, Separation, Terms};
 use crate::error::Result;
-use crate::fit::family::{Target, formula};
-use crate::fit::{Family, Fit, OBSERVED};
+use crate::fit::target::{Target, formula};
+use crate::fit::{Family, Fit};
 use crate::math::column::{Column, for_rows};
 use crate::math::elementary::{exp_negative, ln_1p};
 use crate::options::Options;
@@ -17,17 +17,13 @@ use crate::options::Options;
 pub(super) static LOGIT: Family = Family {
     key: "logit",
     title: "Logistic regression",
-    errors: OBSERVED,
-    sides: binary::SIDES,
-    outcome: &Binary::Y,
-    response: Response::Binary,
-    model: &Logit,
+    model: |_| Box::new(Logit),
     expected: Some(&Logit),
-    is_likelihood: true,
     targets: &[
         Target::new("probability", formula!(|[index]| index.logistic())),
-        Target::new("index", formula!(|[index]| index)),
+        Target::index("index"),
     ],
+    ..BINARY
 };
 
 /// Fits a logit to a `y` of zeros and ones.
@@ -35,11 +31,11 @@ pub fn logit(data: &Data, options: &Options) -> Result<Fit> {
     binary::fit(&LOGIT, data, options)
 }
 
-struct Logit;
+pub(super) struct Logit;
 
 impl Model for Logit {
-    fn can_separate(&self) -> bool {
-        true
+    fn separation(&self) -> Separation {
+        Separation::Rows
     }
 
     fn start(&self, sample: &Sample) -> Vec<f64> {

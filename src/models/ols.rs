@@ -1,14 +1,14 @@
 //! Ordinary least squares: y = xβ + e. The scan has already solved it.
 
-use super::{SOLVED, estimate};
-use crate::covariance::Solution;
+use super::estimator::{SOLVED, USUAL, estimate};
+use crate::covariance::{Count, Solution};
 use crate::data::block::Block;
-use crate::data::sample::{Response, Unbounded};
+use crate::data::equation::Equation;
 use crate::data::{Data, WeightKind};
 use crate::engine::likelihood::Likelihood;
 use crate::engine::model::{Model, Terms};
 use crate::error::Result;
-use crate::fit::family::{Target, formula};
+use crate::fit::target::Target;
 use crate::fit::{Family, Fit};
 use crate::math::column::{Column, for_rows};
 use crate::math::ldl::inverse;
@@ -19,40 +19,27 @@ pub(super) static OLS: Family = Family {
     key: "ols",
     title: "Least-squares regression",
     errors: "classical",
-    sides: [None; 3],
-    outcome: &Unbounded { limits: false },
-    response: Response::Continuous,
-    model: &LeastSquares,
-    expected: None,
     is_likelihood: false,
-    targets: &[Target::new("mean", formula!(|[mean]| mean))],
+    targets: &[Target::index("mean")],
+    ..USUAL
 };
 
 /// Fits a linear regression. The variance of the residuals divides by n − k.
 pub fn ols(data: &Data, options: &Options) -> Result<Fit> {
     estimate(&OLS, (data, options), SOLVED, |sample, runner| {
         let (basis, regression) = (&sample.equations[0].basis, &sample.equations[0].regression);
-        let (n, rank) = (sample.observations()[1], basis.kept().len() as f64);
-        let df = if n > rank { n - rank } else { f64::NAN };
-        let rmse = regression.residual * if options.large_sample { 1.0 } else { (n / df).sqrt() };
-        let bread = inverse(regression.gram.clone());
+        let count = Count::new(&sample, runner, basis.kept().len(), true);
+        let (n, bread) = (count.n, inverse(regression.gram.clone()));
+        let covariance = &bread * (regression.residual.powi(2) * (n / count.divisor()));
         let solution = Solution {
-            theta: regression.coefficients.clone(),
-            covariance: &bread * rmse.powi(2),
             bread: Some(bread),
-            flat: Vec::new(),
             least_squares: true,
+            ..Solution::new(regression.coefficients.clone(), covariance)
         };
 
         let mut fit = Fit::new(&OLS, &Likelihood::new(&sample, &LeastSquares, runner), solution)?;
-        let unexplained = (regression.residual / regression.spread).powi(2);
         fit.gradient.fill(0.0);
-        fit.record([
-            ("df_residual", n - rank),
-            ("rmse", rmse),
-            ("r2", 1.0 - unexplained),
-            ("r2_adjusted", 1.0 - unexplained * (n - basis.first() as f64) / df),
-        ]);
+        record_residual(&mut fit, &sample.equations[0], count, regression.residual);
         if fit.origin.weights != Some(WeightKind::Probability) {
             let null = basis.has_intercept().then(|| normal_loglik(n, regression.spread));
             fit.record_loglik(normal_loglik(n, regression.residual), null);
@@ -63,13 +50,25 @@ pub fn ols(data: &Data, options: &Options) -> Result<Fit> {
     })
 }
 
+/// Records the measures of fit that follow from the root mean square of an equation's residuals.
+pub(super) fn record_residual(fit: &mut Fit, equation: &Equation, count: Count, residual: f64) {
+    let (n, basis) = (count.n, &equation.basis);
+    let unexplained = (residual / equation.regression.spread).powi(2);
+    fit.record([
+        ("df_residual", n - basis.kept().len() as f64),
+        ("rmse", residual * (n / count.divisor()).sqrt()),
+        ("r2", 1.0 - unexplained),
+        ("r2_adjusted", 1.0 - unexplained * (n - basis.first() as f64) / count.residual),
+    ]);
+}
+
 /// The highest normal log-likelihood of residuals with this root mean square.
 pub(super) fn normal_loglik(weight: f64, residual: f64) -> f64 {
     -weight * (LN_ROOT_2PI + 0.5 + residual.ln())
 }
 
 /// Minus half the squared residual.
-struct LeastSquares;
+pub(super) struct LeastSquares;
 
 impl Model for LeastSquares {
     fn terms(&self, block: &Block, indices: &[Column], _: &[f64], out: &mut Terms) {

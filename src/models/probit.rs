@@ -2,14 +2,14 @@
 //!
 //! With side s = 2y − 1, a row's log-likelihood is ln Φ(s·xβ).
 
-use super::binary::{self, Binary};
+use super::binary::{self, BINARY};
 use crate::data::Data;
 use crate::data::block::Block;
-use crate::data::sample::{Response, Sample};
-use crate::engine::model::{Model, Terms};
+use crate::data::sample::Sample;
+use crate::engine::model::{Model, Separation, Terms};
 use crate::error::Result;
-use crate::fit::family::{Target, formula};
-use crate::fit::{Family, Fit, OBSERVED};
+use crate::fit::target::{Target, formula};
+use crate::fit::{Family, Fit};
 use crate::math::column::{Column, for_rows};
 use crate::math::normal::log_cdf;
 use crate::normal::Function::{Pdf, Quantile};
@@ -18,17 +18,10 @@ use crate::options::Options;
 pub(super) static PROBIT: Family = Family {
     key: "probit",
     title: "Probit regression",
-    errors: OBSERVED,
-    sides: binary::SIDES,
-    outcome: &Binary::Y,
-    response: Response::Binary,
-    model: &Probit { equation: 0 },
+    model: |_| Box::new(Probit::on(0)),
     expected: Some(&Expected),
-    is_likelihood: true,
-    targets: &[
-        Target::new("probability", formula!(|[index]| index.cdf())),
-        Target::new("index", formula!(|[index]| index)),
-    ],
+    targets: &[Target::new("probability", formula!(|[index]| index.cdf())), Target::index("index")],
+    ..BINARY
 };
 
 /// Fits a probit to a `y` of zeros and ones.
@@ -36,9 +29,21 @@ pub fn probit(data: &Data, options: &Options) -> Result<Fit> {
     binary::fit(&PROBIT, data, options)
 }
 
-/// A probit for the side, on one of the sample's equations.
+/// A probit on one of the sample's equations.
 pub(super) struct Probit {
-    pub equation: usize,
+    equation: usize,
+    /// Whether it is for an outcome behind a selection equation, and not for the side.
+    is_selected: bool,
+}
+
+impl Probit {
+    /// The probit of a binary y where it is selected.
+    pub const SELECTED: Self = Self { equation: 0, is_selected: true };
+
+    /// The probit of the side on an equation.
+    pub const fn on(equation: usize) -> Self {
+        Self { equation, is_selected: false }
+    }
 }
 
 impl Model for Probit {
@@ -46,8 +51,8 @@ impl Model for Probit {
         std::slice::from_ref(&self.equation)
     }
 
-    fn can_separate(&self) -> bool {
-        true
+    fn separation(&self) -> Separation {
+        Separation::Rows
     }
 
     fn start(&self, sample: &Sample) -> Vec<f64> {
@@ -55,8 +60,10 @@ impl Model for Probit {
     }
 
     fn terms(&self, block: &Block, indices: &[Column], _: &[f64], out: &mut Terms) {
+        let side = if self.is_selected { &block.roles.outcome_side } else { &block.roles.side };
+        let mut out = Terms { columns: out.columns, weight: &block.frames[self.equation].weight };
         for_rows!(block.span, i => {
-            let side = block.roles.side.at(i);
+            let side = side.at(i);
             let log_p = log_cdf(side * indices[0].at(i));
             out.set(i, log_p.value, [side * log_p.mills], [log_p.curvature]);
         });

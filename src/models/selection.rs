@@ -1,6 +1,7 @@
-//! What the estimators of a selection model share: the probit, and the Mills ratio that it implies.
+//! What the models of selection and treatment share: the probit of the indicator, and the Mills term
+//! h = E[v | indicator] that it implies: φ(zγ)/Φ(zγ) where that is 1, and −φ(zγ)/Φ(−zγ) where it is 0.
 
-use super::binary::Binary;
+use super::binary::check_varies;
 use super::probit::Probit;
 use crate::data::block::Block;
 use crate::data::rows::Rows;
@@ -17,57 +18,46 @@ use crate::math::ldl::Ldl;
 use crate::math::normal::log_cdf;
 use crate::text::significant;
 
-/// The names of the counts of a selection model.
-pub const SIDES: [Option<&str>; 3] = [Some("unselected"), None, Some("selected")];
-
-/// The probit of the indicator on z.
-pub static SELECTION: Probit = Probit { equation: 1 };
+/// The probit of the indicator on z, which is the last equation.
+pub fn indicator_probit(sample: &Sample) -> &'static Probit {
+    static PROBITS: [Probit; 2] = [Probit::on(1), Probit::on(2)];
+    &PROBITS[sample.equations.len() - 2]
+}
 
 /// A column with less than this share of its sum of squares left over is a combination of others.
 const SPANNED: f64 = 1e-11;
 
-/// Fits the selection equation.
+/// Fits the equation of the indicator.
 pub fn first_step(sample: &mut Sample, runner: &Runner) -> Result<Maximum> {
-    Binary::Selected.check_varies(sample)?;
-    maximise(sample, &SELECTION, runner, None).map_err(|error| error.within("selection equation"))
+    check_varies(sample)?;
+    let place = if sample.selects() { "selection equation" } else { "treatment equation" };
+    maximise(sample, indicator_probit(sample), runner, None).map_err(|error| error.within(place))
 }
 
-/// What a selection model predicts, given a pattern that binds xβ and zγ among its indices, and an
-/// expression for λ = ρσ.
-macro_rules! targets {
-    ($indices:pat_param => $mean:ident, $q:ident, $lambda:expr) => {{
-        use $crate::fit::family::{Target, formula};
-        const BOTH: &[usize] = &[0, 1];
-        #[allow(unused_variables, reason = "each target reads some of the indices")]
-        const TARGETS: &[Target] = &[
-            Target::new("conditional_mean", formula!(|$indices| $mean + $lambda * $q.mills()))
-                .on(BOTH),
-            Target::new("unselected_mean", formula!(|$indices| $mean - $lambda * (-$q).mills()))
-                .on(BOTH),
-            Target::new("latent_mean", formula!(|$indices| $mean)),
-            Target::new("probability_selected", formula!(|$indices| $q.cdf())).on(&[1]),
-            Target::new("mills_ratio", formula!(|$indices| $q.mills())).on(&[1]),
-            Target::new("selection_index", formula!(|$indices| $q)).on(&[1]),
-        ];
-        TARGETS
-    }};
-}
-pub(super) use targets;
-
-/// The columns of the second step on the selected rows: the working columns X, the Mills ratio h,
-/// the working response, and the selection index.
+/// The columns of the second step on an equation's rows: its working columns X, the Mills term h,
+/// the working response, and the index zγ.
 pub struct SecondStep<'a> {
     probit: Chain<'a>,
     gamma: &'a [f64],
+    /// The outcome's equation.
+    pub number: usize,
     /// The number of working columns, which is the position of h.
     pub width: usize,
 }
 
 impl<'a> SecondStep<'a> {
-    /// The second step, given the probit's coefficients.
-    pub fn new(sample: &'a Sample, gamma: &'a [f64]) -> Self {
-        let width = sample.equations[0].basis.kept().len();
-        Self { probit: Chain::new(sample, &SELECTION), gamma, width }
+    /// The second step of each of the outcome's equations, given the probit's coefficients.
+    pub fn all(sample: &'a Sample, gamma: &'a [f64]) -> Vec<Self> {
+        let step = |number: usize| {
+            let width = sample.equations[number].basis.kept().len();
+            Self { probit: Chain::new(sample, indicator_probit(sample)), gamma, number, width }
+        };
+        (0..sample.equations.len() - 1).map(step).collect()
+    }
+
+    /// The working columns of z.
+    pub fn z<'b>(&self, block: &'b Block) -> &'b [Column] {
+        self.probit.design(block, 0)
     }
 
     /// The number of columns.
@@ -81,7 +71,11 @@ impl<'a> SecondStep<'a> {
         Pass {
             sample,
             rows: Rows::all(sample.rows),
-            equations: &[0, 1],
+            equations: match (sample.equations.len(), self.number) {
+                (2, _) => &[0, 1],
+                (_, 0) => &[0, 2],
+                _ => &[1, 2],
+            },
             sums,
             scratch: self.size() + 1,
         }
@@ -94,16 +88,17 @@ impl<'a> SecondStep<'a> {
         scratch: &'b mut [Column],
         sums: &mut [f64],
     ) -> (&'b [Column], &'b Column) {
-        let (span, frame) = (&block.span, &block.frames[0]);
+        let (span, frame) = (&block.span, &block.frames[self.number]);
         let (design, rest) = scratch.split_at_mut(self.width);
         design.clone_from_slice(frame.design());
         if let [mills, response, index, shrink, ..] = rest {
             response.clone_from(&frame.with_response()[self.width]);
-            combine(span, self.probit.design(block, 0), self.gamma, index);
+            combine(span, self.z(block), self.gamma, index);
             self.probit.index(block, self.gamma, 0, mills);
             for_rows!(span, i => {
-                let log_p = log_cdf(mills.at(i));
-                mills.set(i, log_p.mills);
+                let side = frame.weight.at(i).gt(0.0).pick(block.roles.side.at(i), 0.0);
+                let log_p = log_cdf(side * mills.at(i));
+                mills.set(i, side * log_p.mills);
                 shrink.set(i, frame.weight.at(i) * log_p.curvature);
             });
         }
@@ -143,7 +138,7 @@ impl<'a> SecondStep<'a> {
         }
         let (row, square) = (&gram[column * size..][..self.width], gram[column * size + column]);
         let rest = factor.push(&[row, &[square]].concat());
-        let has_constant = self.probit.sample.equations[0].basis.has_intercept();
+        let has_constant = self.probit.sample.equations[self.number].basis.has_intercept();
         (
             rest / square,
             rest / (square - if has_constant { row[0] * row[0] / gram[0] } else { 0.0 }),
@@ -159,7 +154,7 @@ impl<'a> SecondStep<'a> {
         self.is_identified(gram).then_some(()).ok_or_else(|| {
             error!(
                 NotIdentified,
-                "on the selected rows the Mills ratio is a combination of the columns of `x`, so \
+                "on the rows of an outcome's equation the Mills ratio is a combination of the columns of `x`, so \
                  its coefficient is not identified; add to `z` a column that is not in `x`"
             )
         })
@@ -167,7 +162,7 @@ impl<'a> SecondStep<'a> {
 
     /// Notes it if the selection index is a combination of X, so that only curvature identifies ρ.
     pub fn note_exclusion(&self, gram: &[f64], fit: &mut Fit) {
-        if self.is_excluded(gram) {
+        if self.is_excluded(gram) || fit.statistic("mills_vif").is_some() {
             return;
         }
         let inflation = if self.is_identified(gram) {

@@ -8,15 +8,15 @@
 //! ln Φ(−r)          at the upper limit
 //! ```
 
+use super::estimator::{CLIMBED, USUAL, check_residual, estimate, fit_concave};
 use super::limited_targets::*;
 use super::limits::{self, Beyond};
-use super::{CLIMBED, check_residual, estimate, fit_concave};
 use crate::data::Data;
 use crate::data::block::Block;
-use crate::data::sample::{Response, Sample};
-use crate::engine::model::{Constant, Model, Terms};
+use crate::data::sample::Sample;
+use crate::engine::model::{Constant, Model, Separation, Terms};
 use crate::error::{Result, error};
-use crate::fit::{Family, Fit, NoteKind, OBSERVED};
+use crate::fit::{Family, Fit, NoteKind};
 use crate::math::column::{Column, for_rows};
 use crate::math::normal::{LN_ROOT_2PI, log_cdf};
 use crate::normal::Function::{Pdf, Quantile};
@@ -26,13 +26,9 @@ use crate::text::rows;
 pub(super) static TOBIT: Family = Family {
     key: "tobit",
     title: "Tobit regression",
-    errors: OBSERVED,
     sides: [Some("left_censored"), Some("uncensored"), Some("right_censored")],
     outcome: &Beyond::Censored,
-    response: Response::Continuous,
-    model: &Tobit,
-    expected: None,
-    is_likelihood: true,
+    model: |_| Box::new(Tobit),
     targets: &[
         CENSORED_MEAN,
         TRUNCATED_MEAN,
@@ -42,6 +38,7 @@ pub(super) static TOBIT: Family = Family {
         INTENSIVE,
         EXTENSIVE,
     ],
+    ..USUAL
 };
 
 /// Fits a Tobit model. A `y` at or beyond a limit is censored.
@@ -72,8 +69,8 @@ impl Model for Tobit {
         &[Constant::Sigma { power: 1.0, most: f64::INFINITY }]
     }
 
-    fn can_separate(&self) -> bool {
-        true
+    fn separation(&self) -> Separation {
+        Separation::Rows
     }
 
     /// Least squares, undone for the censoring as if y* and the regressors were jointly normal

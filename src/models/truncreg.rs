@@ -8,15 +8,14 @@
 //!
 //! This is an exponential family in r and r², so its derivatives are their truncated moments.
 
+use super::estimator::{CLIMBED, USUAL, check_residual, estimate, fit_concave};
 use super::limited_targets::*;
 use super::limits::{self, Beyond};
-use super::{CLIMBED, check_residual, estimate, fit_concave};
 use crate::data::Data;
 use crate::data::block::Block;
-use crate::data::sample::Response;
 use crate::engine::model::{Constant, Model, Terms};
 use crate::error::Result;
-use crate::fit::{Family, Fit, OBSERVED};
+use crate::fit::{Family, Fit};
 use crate::math::column::{Column, for_rows};
 use crate::math::interval::{OPEN_END, interval};
 use crate::math::normal::LN_ROOT_2PI;
@@ -25,13 +24,8 @@ use crate::options::Options;
 pub(super) static TRUNCREG: Family = Family {
     key: "truncreg",
     title: "Truncated regression",
-    errors: OBSERVED,
-    sides: [None; 3],
     outcome: &Beyond::Truncated,
-    response: Response::Continuous,
-    model: &Truncated,
-    expected: None,
-    is_likelihood: true,
+    model: |_| Box::new(Truncated),
     targets: &[
         TRUNCATED_MEAN,
         CENSORED_MEAN,
@@ -41,6 +35,7 @@ pub(super) static TRUNCREG: Family = Family {
         INTENSIVE,
         EXTENSIVE,
     ],
+    ..USUAL
 };
 
 /// Fits a truncated regression. Rows with `y` at or beyond a limit are dropped.

@@ -5,6 +5,14 @@ use crate::engine::parameters::Ancillary;
 use crate::fit::{Fit, Role, State, Test};
 use crate::math::tails::{critical_value, two_sided};
 
+/// The statistics that are average effects, and their labels.
+pub(super) const EFFECTS: [(&str, &str); 4] = [
+    ("difference", "Expected treated less untreated"),
+    ("ate", "Average effect on all"),
+    ("att", "Average effect on the treated"),
+    ("atu", "Average effect on the untreated"),
+];
+
 impl State {
     /// What a table prints in place of numbers.
     pub(crate) fn remark(self) -> Option<&'static str> {
@@ -81,10 +89,15 @@ impl Fit {
         for (k, parameter) in self.parameters.iter().enumerate() {
             let (name, estimate, se) = (&parameter.name, self.coef[k], self.se[k]);
             let row = match parameter.role {
-                Role::Ancillary(kind @ (Ancillary::Sigma | Ancillary::Rho)) => {
+                Role::Ancillary(
+                    kind @ (Ancillary::Sigma | Ancillary::Rho | Ancillary::Variance),
+                ) => {
                     let working = kind.working(estimate);
                     let on_scale = [working, se / kind.natural(working).1, f64::NAN];
                     estimates.push_mapped(name, on_scale, |value| kind.natural(value))
+                }
+                Role::Ancillary(Ancillary::Cut) => {
+                    estimates.push_mapped(name, [estimate, se, f64::NAN], |cut| (cut, 1.0))
                 }
                 _ => estimates.push(name, estimate, se),
             };
@@ -95,7 +108,8 @@ impl Fit {
     }
 
     /// The exponential of each coefficient, in the columns of [`Self::coefficients`]: odds ratios
-    /// after a logit. The test is that the ratio is 1.
+    /// after a logit, relative-risk ratios after a multinomial one, rate ratios after Poisson.
+    /// The test is that the ratio is 1.
     pub fn ratios(&self) -> Table {
         let mut estimates = Estimates::new(self.df, self.level);
         estimates.table.headings[0].label = "exp(Estimate)".into();
@@ -107,6 +121,23 @@ impl Fit {
             }
         }
         estimates.table
+    }
+
+    /// The average effects of a treatment, in the columns of [`Self::coefficients`]. It has no rows
+    /// if the model has none.
+    pub fn effects(&self) -> Table {
+        let mut estimates = Estimates::new(self.df, self.level);
+        for (name, _) in EFFECTS {
+            if let Some([estimate, se]) = self.effect(name) {
+                estimates.push(name, estimate, se);
+            }
+        }
+        estimates.table
+    }
+
+    /// One of [`EFFECTS`], and its error.
+    pub(super) fn effect(&self, name: &str) -> Option<[f64; 2]> {
+        Some([self.statistic(name)?, self.statistic(&format!("{name}_se"))?])
     }
 
     /// The counts and the measures of fit, in one column, `value`.
@@ -148,15 +179,18 @@ impl Table {
             ("p", Style::Probability),
         ];
         let mut table = Table::new(columns);
-        for test in tests {
-            table.push(&*test.name, &[test.statistic, test.df, test.df2, test.p()]);
-        }
+        tests.iter().for_each(|test| table.push_test(test));
         table
     }
 
-    /// A profile likelihood, with columns `rho` and `loglik`.
-    pub(crate) fn profile(points: impl Iterator<Item = [f64; 2]>) -> Self {
-        let mut table = Self::new([("rho", Style::Estimate), ("loglik", Style::Precise)]);
+    pub(crate) fn push_test(&mut self, test: &Test) {
+        self.push(&*test.name, &[test.statistic, test.df, test.df2, test.p()]);
+    }
+
+    /// A profile likelihood, with a column for each ρ and then `loglik`.
+    pub(crate) fn profile(rhos: &[&str], points: impl Iterator<Item = Vec<f64>>) -> Self {
+        let columns = rhos.iter().map(|&name| (name, Style::Estimate));
+        let mut table = Self::new(columns.chain([("loglik", Style::Precise)]));
         for (k, point) in points.enumerate() {
             table.push((k + 1).to_string(), &point);
         }

@@ -1,22 +1,30 @@
 //! A fit as a page of text: the model, the sample, the table, the fit and the notes.
 
+use super::fit_tables::EFFECTS;
 use super::table::Style;
 use crate::fit::{Fit, LEFT_OUT, Test};
-use crate::text::{count, exact, rows};
+use crate::text::{count, exact, printable, rows};
 
 /// Notes are wrapped at this many characters.
 const WIDTH: usize = 88;
 
 /// The statistics printed under the table.
-const MEASURES: [(&str, &str); 8] = [
+const MEASURES: [(&str, &str); 15] = [
     ("sigma", "Sigma"),
     ("rho", "Rho"),
+    ("sigma0", "Sigma, regime 0"),
+    ("sigma1", "Sigma, regime 1"),
+    ("rho0", "Rho, regime 0"),
+    ("rho1", "Rho, regime 1"),
     ("lambda", "Lambda = rho * sigma"),
     ("rmse", "Root mean squared error"),
     ("r2", "R-squared"),
     ("r2_adjusted", "Adjusted R-squared"),
     ("pseudo_r2", "Pseudo R-squared"),
+    ("deviance", "Deviance"),
+    ("cragg_donald", "Cragg-Donald F"),
     ("loglik", "Log-likelihood"),
+    ("penalised_loglik", "Penalised log-likelihood"),
 ];
 
 type Line = (String, String);
@@ -46,7 +54,13 @@ impl Fit {
             limit if limit.is_nan() => Some(format!("{name} varies by row")),
             limit => limit.is_finite().then(|| format!("{name} {}", exact(limit))),
         };
-        let lists: [(_, Vec<_>); 2] = [
+        let class = |&label: &f64| {
+            let base = if self.statistic("base") == Some(label) { ", the base" } else { "" };
+            let size = self.statistic(&format!("count:{}", exact(label)))?;
+            Some(format!("{} ({}{base})", exact(label), count(size)))
+        };
+        let lists: [(_, Vec<_>); 3] = [
+            ("Classes", self.classes().iter().filter_map(class).collect()),
             ("Left out", lost.collect()),
             ("Limits", ["lower", "upper"].into_iter().filter_map(limit).collect()),
         ];
@@ -64,18 +78,23 @@ impl Fit {
             let value = self.statistic(name)?;
             Some((
                 label.into(),
-                if name == "loglik" {
+                if name.ends_with("loglik") {
                     format!("{value:.4}")
                 } else {
                     Style::Estimate.format(value)
                 },
             ))
         };
-        let mut lines: Vec<Line> = MEASURES.iter().filter_map(measure).collect();
+        let effect = |&(name, label): &(&str, &str)| {
+            let [estimate, se] = self.effect(name)?.map(|value| Style::Estimate.format(value));
+            Some((label.into(), format!("{estimate} (standard error {se})")))
+        };
+        let effects = EFFECTS.iter().filter_map(effect);
+        let mut lines: Vec<Line> = effects.chain(MEASURES.iter().filter_map(measure)).collect();
         if let (Some(aic), Some(bic)) = (self.statistic("aic"), self.statistic("bic")) {
             lines.push(("AIC, BIC".into(), format!("{aic:.2}, {bic:.2}")));
         }
-        lines.extend(self.tests.iter().map(|test| (test.title.to_string(), verdict(test))));
+        lines.extend(self.tests.iter().map(|test| (printable(&test.title), verdict(test))));
         if let Some(iterations) = self.statistic("iterations") {
             let state = if self.converged { "converged" } else { "not converged" };
             lines.push(("Iterations".into(), format!("{iterations}, {state}")));
@@ -97,7 +116,7 @@ fn verdict(test: &Test) -> String {
 }
 
 fn aligned(lines: &[Line]) -> String {
-    let width = lines.iter().map(|(label, _)| label.len() + 1).max().unwrap_or(0);
+    let width = lines.iter().map(|(label, _)| label.chars().count() + 1).max().unwrap_or(0);
     lines.iter().map(|(label, text)| format!("{:width$} {text}\n", format!("{label}:"))).collect()
 }
 

@@ -6,9 +6,12 @@ use serde::{Deserialize, Serialize};
 use super::number::{Number, convert};
 use crate::data::WeightKind;
 use crate::data::basis::Basis;
-use crate::data::sample::{Direction, MAX_COLUMNS};
+use crate::data::equation::{Direction, MAX_COLUMNS};
+use crate::data::outcome::{Classes, MAX_CLASSES};
 use crate::engine::parameters::Chart;
-use crate::fit::{Fingerprint, Fit, Note, NoteKind, Origin, Parameter, Role, State, Test, Working};
+use crate::fit::{
+    Fingerprint, Fit, Note, NoteKind, Origin, Parameter, Role, State, Test, Working, roles,
+};
 use crate::models::FAMILIES;
 
 const STATES: [(State, &str); 4] = [
@@ -24,7 +27,7 @@ const WEIGHTS: [(WeightKind, &str); 3] = [
     (WeightKind::Probability, "probability"),
 ];
 
-const NOTES: [(NoteKind, &str); 12] = [
+const NOTES: [(NoteKind, &str); 13] = [
     (NoteKind::Collinear, "collinear"),
     (NoteKind::Separation, "separation"),
     (NoteKind::Truncated, "truncated"),
@@ -37,6 +40,7 @@ const NOTES: [(NoteKind, &str); 12] = [
     (NoteKind::ExactFit, "exact_fit"),
     (NoteKind::Flat, "flat"),
     (NoteKind::NegativeVariance, "negative_variance"),
+    (NoteKind::WeakInstruments, "weak_instruments"),
 ];
 
 fn word<T: PartialEq>(words: &[(T, &str)], value: T) -> String {
@@ -68,11 +72,10 @@ struct SavedParameter {
     gradient: Number,
 }
 
-/// How one equation's columns become working columns: see [`Basis`].
+/// How one linear index's columns become working columns: see [`Basis`].
 #[derive(Deserialize, Serialize)]
 struct SavedEquation {
     intercept: bool,
-    named: bool,
     origin: Number,
     /// The centre and the scale of each term, then of the response.
     standards: Vec<[Number; 2]>,
@@ -107,6 +110,9 @@ pub struct Saved {
     other_maxima: Vec<(Number, Vec<Number>)>,
     weights: Option<String>,
     offset: bool,
+    classes: Vec<Number>,
+    /// The position of the base class.
+    base: usize,
     /// The fields of [`Fingerprint`], in order.
     fingerprint: [Number; 4],
     equations: Vec<SavedEquation>,
@@ -121,7 +127,6 @@ impl SavedEquation {
             |direction: &Direction| (convert(&direction.coefficients), direction.tolerance.into());
         Self {
             intercept: basis.has_intercept(),
-            named: fit.origin.named[number],
             origin: (*origin).into(),
             standards: (0..=basis.terms())
                 .map(|term| <[f64; 2]>::from(basis.standard(term)).map(Into::into))
@@ -196,8 +201,10 @@ impl Saved {
                 .collect(),
             weights: fit.origin.weights.map(|kind| word(&WEIGHTS, kind)),
             offset: fit.origin.offset,
+            classes: convert(fit.classes()),
+            base: fit.origin.classes.base,
             fingerprint: [rows, dropped, mean, spread].map(Into::into),
-            equations: (0..fit.origin.named.len())
+            equations: (0..fit.working.chart.linear.len())
                 .map(|number| SavedEquation::of(fit, number))
                 .collect(),
             working: convert(&fit.working.theta),
@@ -208,26 +215,30 @@ impl Saved {
     /// The fit, if every length and every word is one that a fit could have.
     pub fn into_fit(self) -> Option<Fit> {
         let family = *FAMILIES.iter().find(|family| family.key == self.model)?;
+        let classes = Classes { labels: convert(&self.classes), base: self.base };
+        let counts = if family.has_classes() { 2..=MAX_CLASSES } else { 0..=0 };
+        (counts.contains(&classes.labels.len()) && self.base < classes.labels.len().max(1))
+            .then_some(())?;
+        let model = (family.model)(&classes);
         let chart = Chart::new(
             self.equations.iter().map(SavedEquation::basis).collect::<Option<_>>()?,
-            family.model,
+            &*model,
         );
         let (len, rank) = (
             chart.len(),
             chart.linear.iter().map(|(basis, _)| basis.kept().len()).sum::<usize>()
                 + chart.constants.len(),
         );
-        let whole = self.equations.len() == family.model.equations().len()
+        let whole = self.equations.len() == model.equations().len()
+            && chart.linear.iter().all(|(basis, _)| basis.has_intercept() || !model.has_cuts())
+            && chart.linear.iter().zip(model.equations()).all(|((basis, _), &equation)| {
+                basis.kept() == chart.linear[equation].0.kept()
+                    && basis.terms() == chart.linear[equation].0.terms()
+            })
             && (self.parameters.len(), self.working.len()) == (len, rank)
             && self.other_maxima.iter().all(|(_, at)| at.len() == len);
         whole.then_some(())?;
 
-        let coefficients = chart
-            .linear
-            .iter()
-            .enumerate()
-            .flat_map(|(number, (basis, _))| vec![Role::Coefficient(number); basis.terms()]);
-        let roles = coefficients.chain(chart.constants.iter().copied().map(Role::Ancillary));
         let parameter = |(saved, role): (&SavedParameter, Role)| {
             Some(Parameter {
                 name: saved.name.clone(),
@@ -250,7 +261,12 @@ impl Saved {
             self.weights.map(|word| meaning(&WEIGHTS, &word).ok_or(())).transpose().ok()?;
         Some(Fit {
             family,
-            parameters: self.parameters.iter().zip(roles).map(parameter).collect::<Option<_>>()?,
+            parameters: self
+                .parameters
+                .iter()
+                .zip(roles(&chart))
+                .map(parameter)
+                .collect::<Option<_>>()?,
             coef: column(|saved| saved.estimate),
             se: column(|saved| saved.se),
             gradient: column(|saved| saved.gradient),
@@ -261,7 +277,7 @@ impl Saved {
                 chart,
             },
             origin: Origin {
-                named: self.equations.iter().map(|equation| equation.named).collect(),
+                classes,
                 separations: self.equations.iter().map(SavedEquation::directions).collect(),
                 weights,
                 offset: self.offset,

@@ -20,8 +20,8 @@ impl Problem {
     pub fn with_data<R>(&self, body: impl FnOnce(&mut mills_data) -> R) -> R {
         let (mut data, [y, x, selected, z], extras) =
             (mills_data_new(), self.views(), self.extras());
-        let limits = [0, 1]
-            .map(|end| self.row_limits.as_ref().map(|limits| self.layout.vector(&limits[end])));
+        let limits = [0, 1].map(|end| self.ends().map(|limits| self.layout.vector(&limits[end])));
+        let endogenous = self.layout.store(0, &self.endogenous, &self.endogenous_names);
         let ([weights, offset, first, second], d) = (extras.each_ref().map(view), &mut *data);
         let statuses = [
             mills_data_set_y(Some(d), Some(&y.vector).filter(|y| y.len > 0)),
@@ -30,13 +30,17 @@ impl Problem {
                 Some(d),
                 Some(&selected.vector).filter(|selected| selected.len > 0),
             ),
-            mills_data_set_z(Some(d), Some(&z.matrix).filter(|z| z.cols > 0)),
+            mills_data_set_z(
+                Some(d),
+                Some(&z.matrix).filter(|z| z.cols > 0 && self.estimator != Estimator::Iv),
+            ),
+            mills_data_set_endogenous(Some(d), Some(&endogenous.matrix).filter(|own| own.cols > 0)),
             mills_data_set_limits(Some(d), view(&limits[0]), view(&limits[1])),
             mills_data_set_weights(Some(d), weights),
             mills_data_set_offset(Some(d), offset),
             mills_data_set_clusters(Some(d), first, second),
         ];
-        assert_eq!(statuses, [MILLS_OK; 8]);
+        assert_eq!(statuses, [MILLS_OK; 9]);
         body(&mut data)
     }
 
@@ -158,10 +162,15 @@ impl Fitted {
         (0..mills_fit_target_count(fit)).map(|k| string(mills_fit_target_name(fit, k))).collect()
     }
 
-    /// The targets that have a value and need no range.
+    /// The targets that have a value and need neither a range nor the indicator.
     pub fn plain_targets(&self) -> Vec<String> {
-        let special = ["intensive", "extensive", "probability_in_range"];
-        self.targets().into_iter().filter(|name| !special.contains(&name.as_str())).collect()
+        let special =
+            ["tensive", "_in_range", "observed_mean", "effect_treated", "effect_untreated"];
+        let treats = self.names().contains(&"treated".into());
+        let is_special = |name: &str| {
+            special.iter().any(|end| name.ends_with(end)) || (treats && name == "latent_mean")
+        };
+        self.targets().into_iter().filter(|name| !is_special(name)).collect()
     }
 
     /// The values and their errors.
@@ -272,6 +281,23 @@ impl Fitted {
             mills_fit_lr_test(Some(&self.handle), Some(&other.handle), table, error)
         })
         .map(|table| Table(table).rows().concat())
+    }
+
+    pub fn diagnostics(
+        &self,
+        rows: &Problem,
+        lags: Option<usize>,
+        row: Option<usize>,
+    ) -> Result<Table, Failure> {
+        let mut options = mills_options_new();
+        lags.map(|lags| mills_options_set_lags(Some(&mut options), lags));
+        row.map(|row| mills_options_set_break(Some(&mut options), row));
+        rows.with_data(|data| {
+            make(|table, error| unsafe {
+                mills_fit_diagnostics(Some(&self.handle), Some(data), Some(&options), table, error)
+            })
+        })
+        .map(Table)
     }
 
     pub fn save(&self) -> String {

@@ -77,7 +77,11 @@ fn the_first_infinite_value_is_named_whatever_the_threads() {
         let place = format!("row {}", used[0] + 1);
         let infinite = base.with(|p| used.iter().step_by(4000).for_each(|&i| p.x[1][i] = -INF));
         infinite.failure().is(MILLS_ERROR_DATA, &["`income`", "column 2", "-inf", &place]);
-        base.with(|p| p.y[used[0]] = INF).failure().is(MILLS_ERROR_DATA, &["`y` is inf", &place]);
+        if estimator != Intreg {
+            base.with(|p| p.y[used[0]] = INF)
+                .failure()
+                .is(MILLS_ERROR_DATA, &["`y` is inf", &place]);
+        }
         base.with(|p| p.x[0][used[0]] = 1e300).failure().is(MILLS_ERROR_DATA, &["rescale"]);
     }
 }
@@ -187,7 +191,8 @@ fn progress_is_heard_on_the_calling_thread_and_can_cancel_any_pass() {
         let (fit, heard) = run(0);
         let fit = fit.unwrap();
         assert_eq!(fit.bits(), problem.fit().bits());
-        if !matches!(estimator, Ols | TwoStep) {
+        // A search over rho need not end at its best.
+        if estimator.is_likelihood() && estimator != Heckprobit {
             close(heard.loglik, fit.loglik, 1e-3);
         }
         for cancel_at in [1, 2, heard.calls.div_ceil(2)] {

@@ -71,8 +71,9 @@ fn raw_powers_of_the_year_fit_as_well_as_centred_ones() {
             base.with(|p| p.x = x).fit()
         };
         let (raw, centred) = (powers(0.0), powers(2005.0));
-        assert!((raw.coef[4] - centred.coef[4]).abs() < 1e-6 * centred.se[4], "{estimator:?}");
-        close(raw.se[4], centred.se[4], 1e-6);
+        let k = raw.position("x4");
+        assert!((raw.coef[k] - centred.coef[k]).abs() < 1e-6 * centred.se[k], "{estimator:?}");
+        close(raw.se[k], centred.se[k], 1e-6);
         close(raw.loglik, centred.loglik, 1e-9);
     }
 }
@@ -110,8 +111,9 @@ fn redundant_columns_of_every_kind_leave_the_fit_as_it_was() {
         ];
         for column in redundant {
             let fit = base.with(|p| p.x.push(column)).fit();
+            let k = fit.position("x4");
             assert_eq!(
-                (fit.coef[4], fit.states()[4]),
+                (fit.coef[k], fit.states()[k]),
                 (0.0, MILLS_STATE_COLLINEAR),
                 "{estimator:?}"
             );

@@ -35,8 +35,8 @@ fn agree(fit: &Fitted, expected: &DMatrix<f64>) {
 
 #[test]
 fn sandwiches_equal_their_double_sums() {
-    let cases =
-        Estimator::ALL.into_iter().flat_map(|estimator| [(estimator, true), (estimator, false)]);
+    let cases = Estimator::those(|own| !own.is_instrumented())
+        .flat_map(|estimator| [(estimator, true), (estimator, false)]);
     for (estimator, small_sample) in cases {
         let (problem, [first, second, weights]) = sample(estimator);
         let problem = Problem {
@@ -84,7 +84,7 @@ fn sandwiches_equal_their_double_sums() {
 
 #[test]
 fn the_outer_product_inverts_the_squared_scores() {
-    for estimator in [Logit, Probit, Tobit, Truncreg, Heckman] {
+    for estimator in Estimator::those(Estimator::is_likelihood) {
         let problem = Problem { vcov: Some(MILLS_VCOV_OPG), ..sample(estimator).0 };
         let fit = problem.fit();
         let scores = scores(&problem, &fit.coef);

@@ -5,7 +5,7 @@ use num_dual::DualNum;
 
 use crate::harness::{Estimator::*, *};
 use crate::simulate;
-use crate::textbook::{Dual, row_loglik};
+use crate::textbook::{Dual, logliks};
 
 #[test]
 fn loglik_gradient_and_covariance_away_from_the_maximum() {
@@ -13,9 +13,8 @@ fn loglik_gradient_and_covariance_away_from_the_maximum() {
     let limited = [Tobit, Truncreg]
         .into_iter()
         .flat_map(|estimator| limits.map(|limits| (estimator, limits)));
-    for (estimator, limits) in
-        limited.chain([Logit, Probit, Heckman].map(|estimator| (estimator, [-INF, INF])))
-    {
+    let others = Estimator::those(|own| own.is_likelihood() && !matches!(own, Tobit | Truncreg));
+    for (estimator, limits) in limited.chain(others.map(|estimator| (estimator, limits[2]))) {
         println!("{estimator:?} {limits:?}");
         let source = if estimator == Tobit { Ols } else { estimator };
         let problem = Problem { estimator, limits, ..simulate::problem(source, 5, 700, 3) };
@@ -27,7 +26,7 @@ fn loglik_gradient_and_covariance_away_from_the_maximum() {
         assert_eq!(mills_fit_converged(Some(&fit.handle)), 0);
         fit.notes(MILLS_NOTE_NOT_ITERATED, &["start values"]);
 
-        let working = |(name, value): (&String, &f64)| match name.as_str() {
+        let working = |(name, value): (&String, &f64)| match name.trim_end_matches(['0', '1']) {
             "sigma" => (value.ln(), *value),
             "rho" => (value.atanh(), 1.0 - value * value),
             _ => (*value, 1.0),
@@ -37,13 +36,14 @@ fn loglik_gradient_and_covariance_away_from_the_maximum() {
         let at = |i: usize, j: usize| {
             let seed = |k: usize| Dual::new(theta[k], f64::from(k == i), f64::from(k == j), 0.0);
             let working: Vec<_> = (0..len).map(seed).collect();
-            let natural = |(name, value): (&String, &Dual)| match name.as_str() {
+            let natural = |(name, value): (&String, &Dual)| match name.trim_end_matches(['0', '1'])
+            {
                 "sigma" => value.exp(),
                 "rho" => value.tanh(),
                 _ => *value,
             };
             let natural: Vec<_> = names.iter().zip(&working).map(natural).collect();
-            (0..problem.y.len()).map(|row| row_loglik(&problem, &natural, row)).sum::<Dual>()
+            logliks(&problem, &natural).into_iter().sum::<Dual>()
         };
         close(fit.loglik, at(0, 0).re, 1e-13);
         let covariance =

@@ -60,6 +60,18 @@ pub fn problem(case: &Value) -> Problem {
         ("truncreg", _) => Estimator::Truncreg,
         ("heckman", Some("ml")) => Estimator::Heckman,
         ("heckman", _) => Estimator::TwoStep,
+        ("mlogit", _) => Estimator::Mlogit,
+        ("ologit", _) => Estimator::Ologit,
+        ("oprobit", _) => Estimator::Oprobit,
+        ("poisson", _) => Estimator::Poisson,
+        ("intreg", _) => Estimator::Intreg,
+        ("iv", _) => Estimator::Iv,
+        ("heckprobit", _) => Estimator::Heckprobit,
+        ("treatment", Some("ml")) => Estimator::Treatment,
+        ("treatment", Some("iv")) => Estimator::TreatmentIv,
+        ("treatment", _) => Estimator::TreatmentTwoStep,
+        ("switching", Some("ml")) => Estimator::Switching,
+        ("switching", _) => Estimator::SwitchingTwoStep,
         (other, _) => panic!("no estimator {other}"),
     };
     let options = &case["options"];
@@ -74,17 +86,22 @@ pub fn problem(case: &Value) -> Problem {
         ("cluster", MILLS_VCOV_CLUSTER),
         ("hac", MILLS_VCOV_HAC),
     ];
+    let z = if estimator == Estimator::Iv { "instruments" } else { "z" };
     Problem {
         x: matrix("x"),
-        z: matrix("z"),
+        z: matrix(z),
+        endogenous: matrix("endogenous"),
+        endogenous_names: strings(&roles["endogenous"]),
+        row_limits: column(&roles["lower"]).zip(column(&roles["upper"])).map(Into::into),
+        offset: column(&options["offset"]),
         x_names: strings(&roles["x"]),
-        z_names: strings(&roles["z"]),
-        selected: column(&roles["selected"]).unwrap_or_default(),
+        z_names: strings(&roles[z]),
+        selected: column(&roles["selected"]).or(column(&roles["treated"])).unwrap_or_default(),
         limits,
         weights: column(&options["weights"]).map(|weights| (weights, kind)),
         clusters: [column(&options["cluster"]), None],
         lags: options["lags"].as_u64().map(|lags| lags as usize),
         vcov: vcovs.into_iter().find(|(name, _)| options["vcov"] == *name).map(|(_, vcov)| vcov),
-        ..Problem::new(estimator, &column(&roles["y"]).unwrap(), &[])
+        ..Problem::new(estimator, &column(&roles["y"]).or(column(&roles["lower"])).unwrap(), &[])
     }
 }

@@ -1,14 +1,19 @@
-//! Calls the C entry points as a C program would, and reads their results back.
+//! Calls the C entry points as a C program would.
 
-use std::ffi::{CStr, CString, c_char};
-use std::ptr::{null, null_mut};
+use std::ffi::{CStr, c_char};
+use std::ptr::null_mut;
 
 pub use mills::ffi::error::*;
 pub use mills::ffi::estimators::*;
 pub use mills::ffi::fit::*;
 pub use mills::ffi::options::*;
+pub use mills::ffi::selection::*;
 pub use mills::ffi::table::*;
 pub use mills::ffi::views::*;
+
+pub use crate::estimators::Estimator;
+pub use crate::layout::*;
+pub use crate::results::*;
 
 pub const NAN: f64 = f64::NAN;
 pub const INF: f64 = f64::INFINITY;
@@ -18,112 +23,19 @@ pub const X: [f64; 8] = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0];
 pub const B: [f64; 8] = [0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 1.0];
 pub const T: [f64; 8] = [0.0, 0.0, 1.0, 0.0, 3.0, 2.0, 5.0, 4.0];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Estimator {
-    Ols,
-    Logit,
-    Probit,
-    Tobit,
-    Truncreg,
-    TwoStep,
-    Heckman,
-}
-
-impl Estimator {
-    pub const ALL: [Self; 7] = [
-        Self::Ols,
-        Self::Logit,
-        Self::Probit,
-        Self::Tobit,
-        Self::Truncreg,
-        Self::TwoStep,
-        Self::Heckman,
-    ];
-
-    pub fn selects(self) -> bool {
-        matches!(self, Self::TwoStep | Self::Heckman)
-    }
-
-    pub fn is_binary(self) -> bool {
-        matches!(self, Self::Logit | Self::Probit)
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Layout {
-    #[default]
-    ColumnMajor,
-    RowMajor,
-    /// Gaps full of infinities between the elements.
-    Padded,
-    /// Both strides negative.
-    Reversed,
-}
-
-/// Numbers in some layout, with the view of them.
-pub struct Stored {
-    _values: Vec<f64>,
-    _names: (Vec<CString>, Vec<*const c_char>),
-    pub matrix: mills_matrix,
-    pub vector: mills_vector,
-}
-
-impl Layout {
-    pub fn store(self, rows: usize, columns: &[Vec<f64>], names: &[String]) -> Stored {
-        let (rows, cols) =
-            (columns.first().map_or(rows, Vec::len) as isize, columns.len() as isize);
-        let (first, row_stride, col_stride) = match self {
-            Self::ColumnMajor => (0, 1, rows),
-            Self::RowMajor => (0, cols, 1),
-            Self::Padded => (0, 2 * cols + 1, 2),
-            Self::Reversed => ((rows * cols - 1).max(0), -1, -rows),
-        };
-        let mut values =
-            vec![INF; (rows * if self == Self::Padded { row_stride } else { cols }) as usize];
-        for (j, column) in (0..).zip(columns) {
-            for (i, &value) in (0..).zip(column) {
-                values[(first + i * row_stride + j * col_stride) as usize] = value;
-            }
-        }
-        let owned: Vec<_> = names.iter().map(|name| CString::new(name.as_str()).unwrap()).collect();
-        let pointers: Vec<_> = owned.iter().map(|name| name.as_ptr()).collect();
-        let (data, names) = (
-            values.as_ptr().wrapping_offset(first),
-            if names.is_empty() { null() } else { pointers.as_ptr() },
-        );
-        Stored {
-            matrix: mills_matrix {
-                data,
-                rows: rows as usize,
-                cols: cols as usize,
-                row_stride,
-                col_stride,
-                names,
-            },
-            vector: mills_vector { data, len: rows as usize, stride: row_stride },
-            _values: values,
-            _names: (owned, pointers),
-        }
-    }
-
-    pub fn vector(self, values: &[f64]) -> Stored {
-        self.store(0, &[values.to_vec()], &[])
-    }
-}
-
-pub fn view(stored: &Option<Stored>) -> Option<&mills_vector> {
-    stored.as_ref().map(|stored| &stored.vector)
-}
-
 /// An estimator, its data and its options.
 #[derive(Clone, Debug)]
 pub struct Problem {
     pub estimator: Estimator,
     pub y: Vec<f64>,
     pub x: Vec<Vec<f64>>,
+    pub endogenous: Vec<Vec<f64>>,
+    /// The indicator of selection or treatment.
     pub selected: Vec<f64>,
+    /// Its regressors, or the instruments.
     pub z: Vec<Vec<f64>>,
     pub x_names: Vec<String>,
+    pub endogenous_names: Vec<String>,
     pub z_names: Vec<String>,
     pub limits: [f64; 2],
     pub row_limits: Option<[Vec<f64>; 2]>,
@@ -140,6 +52,7 @@ pub struct Problem {
     pub lags: Option<usize>,
     pub small_sample: bool,
     pub level: Option<f64>,
+    pub base: Option<f64>,
 }
 
 #[derive(Debug)]
@@ -213,6 +126,9 @@ impl Problem {
             lags: None,
             small_sample: true,
             level: None,
+            base: None,
+            endogenous: Vec::new(),
+            endogenous_names: Vec::new(),
         }
     }
 
@@ -235,7 +151,11 @@ impl Problem {
     pub fn rows(&self, rows: impl IntoIterator<Item = usize>) -> Self {
         let rows: Vec<_> = rows.into_iter().collect();
         self.with(|p| {
-            let columns = [&mut p.y, &mut p.selected].into_iter().chain(&mut p.x).chain(&mut p.z);
+            let columns = [&mut p.y, &mut p.selected]
+                .into_iter()
+                .chain(&mut p.x)
+                .chain(&mut p.z)
+                .chain(&mut p.endogenous);
             let others = p.row_limits.iter_mut().flatten().chain(p.clusters.iter_mut().flatten());
             let others =
                 others.chain(&mut p.offset).chain(p.weights.as_mut().map(|(weights, _)| weights));
@@ -253,6 +173,23 @@ impl Problem {
             layout.store(rows, &self.z, &self.z_names),
         );
         [layout.vector(&self.y), x, layout.vector(&self.selected), z]
+    }
+
+    /// The limits of each row. Unless they are given, an interval regression puts `y` in one of four
+    /// bins about its `limits`, or sees it exactly.
+    pub fn ends(&self) -> Option<[Vec<f64>; 2]> {
+        let [lower, upper] = self.limits;
+        let bin = |y: f64| match (4.0 * (y - lower) / (upper - lower)).floor() {
+            ..0.0 => [NAN, lower],
+            1.0..3.0 => [0.75 * lower + 0.25 * upper, 0.25 * lower + 0.75 * upper],
+            3.0 => [0.25 * lower + 0.75 * upper, upper],
+            4.0.. => [upper, INF],
+            _ => [y, y],
+        };
+        let binned = || [0, 1].map(|end| self.y.iter().map(|&y| bin(y)[end]).collect());
+        self.row_limits
+            .clone()
+            .or_else(|| (self.estimator == Estimator::Intreg && !self.y.is_empty()).then(binned))
     }
 
     /// The views of the weights, the offset and the two clusterings.
@@ -284,47 +221,11 @@ impl Problem {
             self.max_iterations.map(|value| mills_options_set_max_iterations(Some(o), value)),
             self.vcov.map(|value| mills_options_set_vcov(Some(o), value)),
             self.lags.map(|value| mills_options_set_lags(Some(o), value)),
+            self.base.map(|value| mills_options_set_base(Some(o), value)),
             self.level.map(|value| mills_options_set_level(Some(o), value)),
         ];
         assert!(given.into_iter().flatten().chain(always).all(|status| status == MILLS_OK));
         body(&mut options)
-    }
-
-    pub fn run_with(&self, options: &mills_options) -> Result<Fitted, Failure> {
-        let [y, x, selected, z] = self.views();
-        let (y, x, selected, z) =
-            (Some(&y.vector), Some(&x.matrix), Some(&selected.vector), Some(&z.matrix));
-        let stored = self
-            .row_limits
-            .as_ref()
-            .map(|limits| limits.each_ref().map(|limit| self.layout.vector(limit)));
-        let varying =
-            stored.as_ref().map(|limits| limits.each_ref().map(|limit| Some(&limit.vector)));
-        let ([lower, upper], options) = (self.limits, Some(options));
-        make(|fit, error| unsafe {
-            match (self.estimator, varying) {
-                (Estimator::Ols, _) => mills_ols(y, x, options, fit, error),
-                (Estimator::Logit, _) => mills_logit(y, x, options, fit, error),
-                (Estimator::Probit, _) => mills_probit(y, x, options, fit, error),
-                (Estimator::Tobit, None) => mills_tobit(y, x, lower, upper, options, fit, error),
-                (Estimator::Tobit, Some([a, b])) => {
-                    mills_tobit_varying(y, x, a, b, options, fit, error)
-                }
-                (Estimator::Truncreg, None) => {
-                    mills_truncreg(y, x, lower, upper, options, fit, error)
-                }
-                (Estimator::Truncreg, Some([a, b])) => {
-                    mills_truncreg_varying(y, x, a, b, options, fit, error)
-                }
-                (Estimator::TwoStep, _) => {
-                    mills_heckman(y, x, selected, z, MILLS_METHOD_TWOSTEP, options, fit, error)
-                }
-                (Estimator::Heckman, _) => {
-                    mills_heckman(y, x, selected, z, MILLS_METHOD_ML, options, fit, error)
-                }
-            }
-        })
-        .map(Fitted::new)
     }
 
     pub fn run(&self) -> Result<Fitted, Failure> {
@@ -345,138 +246,6 @@ impl Problem {
             Ok(fit) => panic!("expected a failure, but got\n{}", fit.summary()),
             Err(failure) => failure,
         }
-    }
-
-    pub fn profile(&self, rho: Option<&[f64]>) -> Result<Table, Failure> {
-        let ([y, x, selected, z], rho) = (self.views(), rho.map(|rho| self.layout.vector(rho)));
-        let (y, x, selected, z) =
-            (Some(&y.vector), Some(&x.matrix), Some(&selected.vector), Some(&z.matrix));
-        let rho = rho.as_ref().map(|rho| &rho.vector);
-        make(|table, error| unsafe {
-            mills_heckman_profile(y, x, selected, z, rho, None, table, error)
-        })
-        .map(Table)
-    }
-}
-
-pub struct Fitted {
-    pub handle: Box<mills_fit>,
-    pub coef: Vec<f64>,
-    pub se: Vec<f64>,
-    pub vcov: Vec<f64>,
-    pub gradient: Vec<f64>,
-    pub loglik: f64,
-    pub nobs: f64,
-}
-
-type TableOf = extern "C" fn(
-    Option<&mills_fit>,
-    Option<&mut *mut mills_table>,
-    Option<&mut *mut mills_error>,
-) -> mills_status;
-
-impl Fitted {
-    pub fn new(handle: Box<mills_fit>) -> Self {
-        let (fit, len) = (Some(&*handle), mills_fit_len(Some(&handle)));
-        let read = |values, len| unsafe { std::slice::from_raw_parts(values, len) }.to_vec();
-        Self {
-            coef: read(mills_fit_coef(fit), len),
-            se: read(mills_fit_se(fit), len),
-            vcov: read(mills_fit_vcov(fit), len * len),
-            gradient: read(mills_fit_gradient(fit), len),
-            loglik: mills_fit_loglik(fit),
-            nobs: mills_fit_nobs(fit),
-            handle,
-        }
-    }
-
-    pub fn names(&self) -> Vec<String> {
-        (0..self.coef.len()).map(|k| string(mills_fit_name(Some(&self.handle), k))).collect()
-    }
-
-    pub fn states(&self) -> Vec<mills_state> {
-        (0..self.coef.len()).map(|k| mills_fit_state(Some(&self.handle), k)).collect()
-    }
-
-    pub fn statistic(&self, name: &str) -> f64 {
-        unsafe { mills_fit_statistic(Some(&self.handle), CString::new(name).unwrap().as_ptr()) }
-    }
-
-    pub fn note(&self, code: mills_note) -> Option<String> {
-        let fit = Some(&*self.handle);
-        let found = (0..mills_fit_note_count(fit)).find(|&k| mills_fit_note_code(fit, k) == code);
-        found.map(|k| string(mills_fit_note_text(fit, k)))
-    }
-
-    #[track_caller]
-    pub fn notes(&self, code: mills_note, words: &[&str]) {
-        let Some(text) = self.note(code) else { panic!("no note {code} in\n{}", self.summary()) };
-        assert!(words.iter().all(|word| text.contains(word)), "not all of {words:?} in {text:?}");
-    }
-
-    pub fn summary(&self) -> String {
-        string(mills_fit_summary(Some(&self.handle)))
-    }
-
-    pub fn table(&self, of: TableOf) -> Table {
-        Table(make(|table, error| of(Some(&self.handle), table, error)).unwrap())
-    }
-
-    /// The estimates and errors of the parameters that were not omitted.
-    pub fn estimated(&self) -> (Vec<f64>, Vec<f64>) {
-        self.coef.iter().zip(&self.se).filter(|(_, se)| !se.is_nan()).unzip()
-    }
-
-    /// Coefficients within `tolerance` standard errors, and errors within it relative.
-    #[track_caller]
-    pub fn matches(&self, (coef, se): &(Vec<f64>, Vec<f64>), tolerance: f64) {
-        let ours = self.estimated();
-        assert_eq!(ours.0.len(), coef.len(), "{}", self.summary());
-        for k in 0..coef.len() {
-            let gaps = [ours.0[k] - coef[k], ours.1[k] - se[k]].map(|gap| gap.abs() / se[k]);
-            assert!(
-                gaps.iter().all(|gap| *gap <= tolerance),
-                "parameter {k} is {gaps:?} errors from {}\n{}",
-                coef[k],
-                self.summary()
-            );
-        }
-    }
-
-    pub fn bits(&self) -> Vec<u64> {
-        self.coef
-            .iter()
-            .chain(&self.vcov)
-            .chain([&self.loglik, &self.nobs])
-            .map(|value| value.to_bits())
-            .collect()
-    }
-}
-
-pub struct Table(pub Box<mills_table>);
-
-impl Table {
-    pub fn get(&self, row: &str, col: &str) -> f64 {
-        let [row, col] = [row, col].map(|name| CString::new(name).unwrap());
-        unsafe { mills_table_get(Some(&self.0), row.as_ptr(), col.as_ptr()) }
-    }
-
-    pub fn rows(&self) -> Vec<Vec<f64>> {
-        let table = Some(&*self.0);
-        let (rows, cols) = (mills_table_rows(table), mills_table_cols(table));
-        unsafe { std::slice::from_raw_parts(mills_table_values(table), rows * cols) }
-            .chunks(cols)
-            .map(Vec::from)
-            .collect()
-    }
-
-    pub fn row_names(&self) -> Vec<String> {
-        let table = Some(&*self.0);
-        (0..mills_table_rows(table)).map(|row| string(mills_table_row_name(table, row))).collect()
-    }
-
-    pub fn text(&self) -> String {
-        string(mills_table_text(Some(&self.0)))
     }
 }
 

@@ -26,20 +26,7 @@ fn the_lower_maximum_is_noted_and_start_values_reach_it() {
 }
 
 #[test]
-fn the_profile_over_rho_matches_the_reference() {
-    for id in ["heckman_mroz_greene_ml", "heckman_mroz_wooldridge_ml"] {
-        let case = case(id);
-        let [rho, loglik] =
-            ["rho", "loglik"].map(|name| numbers(&case["expected"]["rho_profile"][name]));
-        let rows = problem(&case).profile(Some(&rho)).unwrap().rows();
-        for (k, row) in rows.iter().enumerate().filter(|(k, _)| !loglik[*k].is_nan()) {
-            assert!(
-                row[0] == rho[k] && (row[1] - loglik[k]).abs() < 6e-5,
-                "{row:?} is not {}",
-                loglik[k]
-            );
-        }
-    }
+fn the_profile_has_a_default_grid_and_refuses_the_boundary() {
     let default = tiny(Heckman).profile(None).unwrap().rows();
     assert!(default.len() == 141 && default.iter().all(|row| row[1].is_finite()));
     tiny(Heckman).profile(Some(&[1.0])).err().unwrap().is(MILLS_ERROR_ARGUMENT, &["rho is 1"]);

@@ -91,7 +91,7 @@ fn structured(base: &Problem) -> (Problem, Vec<Variables>) {
     };
     let problem = base.with(|p| {
         (p.x, p.x_names) = (matrix(0, 8), COLUMNS.map(String::from).into());
-        if p.estimator.selects() {
+        if p.estimator.has_indicator() {
             (p.z, p.z_names) = (
                 matrix(1, 5),
                 ["age", "north", "south", "age2", "distance"].map(String::from).into(),
@@ -145,8 +145,7 @@ fn every_effect_on_every_target_matches_automatic_differentiation() {
                 let margin = |theta: &[Dual], (mut point, share): (Variables, f64)| {
                     let at = |point: Variables| {
                         let [x, z] = columns(point);
-                        let value =
-                            Row::new(&problem, theta, &x, &z).target(problem.estimator, target);
+                        let value = Row::new(&problem, theta, &x, &z).target(target);
                         if of_log { value.ln() } else { value }
                     };
                     point[0] = age.map_or(point[0], Dual::from);
@@ -228,8 +227,8 @@ fn the_tobit_split_is_that_of_mcdonald_and_moffitt() {
         ("extensive", ["truncated_mean", "probability_uncensored"]),
     ] {
         let (value, se) = delta_method(&fit, |theta| {
-            let [level, moved] = [level, moved]
-                .map(|target| Row::new(&problem, theta, &x, &[]).target(Tobit, target));
+            let [level, moved] =
+                [level, moved].map(|target| Row::new(&problem, theta, &x, &[]).target(target));
             (level.re * moved.eps2, level.eps1 * moved.eps2 + level.re * moved.eps1eps2)
         });
         close(whole.get("x1", part), value, 1e-11);
@@ -251,7 +250,7 @@ fn with_an_outcome_only_the_rows_of_the_fit_are_averaged() {
             fit.scores(&holed).chunks(fit.coef.len()).map(|row| !row[0].is_nan()).collect();
         let table = fit.margins(&holed, &target).unwrap();
         let expected = fit
-            .margins(&holed.rows((0..400).filter(|&i| used[i])).without_outcome(), &target)
+            .margins(&holed.rows((0..400).filter(|&i| used[i])).with(|p| p.y.clear()), &target)
             .unwrap();
         close(table.get("x1", "estimate"), expected.get("x1", "estimate"), 1e-12);
         assert!(table.text().contains(&format!("averaged over {} rows", fit.nobs)));

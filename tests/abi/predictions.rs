@@ -7,7 +7,7 @@ use crate::harness::{Estimator::*, *};
 use crate::simulate;
 use crate::textbook::{Row, delta_method, scores};
 
-/// One problem for each estimator, and two more with both limits or only the upper.
+/// One problem for each estimator without instruments, and two more with both limits or only the upper.
 pub fn problems(n: usize, cols: usize) -> Vec<Problem> {
     let limited = [(Tobit, [-0.5, 1.5]), (Truncreg, [-INF, 2.0])];
     let limited = limited.map(|(estimator, limits)| Problem {
@@ -15,9 +15,8 @@ pub fn problems(n: usize, cols: usize) -> Vec<Problem> {
         limits,
         ..simulate::problem(Ols, 3, n, cols)
     });
-    Estimator::ALL
+    Estimator::those(|estimator| !estimator.is_instrumented())
         .map(|estimator| simulate::problem(estimator, 3, n, cols))
-        .into_iter()
         .chain(limited)
         .collect()
 }
@@ -32,7 +31,7 @@ fn every_target_and_its_error_match_the_textbook_on_new_rows() {
             let [values, errors] = fit.predict(&new, &Request::new(&target)).unwrap();
             for i in 0..150 {
                 let (value, se) = delta_method(&fit, |theta| {
-                    let value = Row::of(&new, theta, i).target(problem.estimator, &target);
+                    let value = Row::of(&new, theta, i).target(&target);
                     (value.re, value.eps1)
                 });
                 assert!(
@@ -200,30 +199,45 @@ fn rows_that_do_not_match_the_fit_are_refused() {
 fn scores_and_residuals_match_the_textbook() {
     for problem in problems(300, 2) {
         let (fit, estimator) = (problem.fit(), problem.estimator);
-        let (expected, len) = (scores(&problem, &fit.coef), fit.coef.len());
-        let sigma =
-            fit.names().iter().position(|name| name == "sigma").map_or(1.0, |k| fit.coef[k]);
+        let (expected, len, names) = (scores(&problem, &fit.coef), fit.coef.len(), fit.names());
+        let [response, generalised, selection] =
+            [MILLS_RESIDUAL_RESPONSE, MILLS_RESIDUAL_GENERALISED, MILLS_RESIDUAL_SELECTION]
+                .map(|kind| fit.residuals(&problem, kind));
+        assert_eq!(response.is_ok(), !estimator.has_classes() && estimator != Intreg);
+        assert_eq!(
+            [generalised.is_ok(), selection.is_ok()],
+            [estimator != Mlogit, estimator.has_indicator()]
+        );
         let (ours, means) = (fit.scores(&problem), fit.values(&problem, &fit.targets()[0]));
-        let [response, generalised] = [MILLS_RESIDUAL_RESPONSE, MILLS_RESIDUAL_GENERALISED]
-            .map(|kind| fit.residuals(&problem, kind).unwrap());
-        let selection = fit.residuals(&problem, MILLS_RESIDUAL_SELECTION);
-        assert_eq!(selection.is_ok(), estimator.selects());
         let [lower, upper] =
             if matches!(estimator, Tobit | Truncreg) { problem.limits } else { [-INF, INF] };
         for (i, &y) in problem.y.iter().enumerate() {
             let row = &ours[i * len..][..len];
             if estimator == Truncreg && (y <= lower || y >= upper) {
-                assert!(
-                    row.iter().chain([&response[i], &generalised[i]]).all(|value| value.is_nan())
-                );
+                let residuals = [&response, &generalised].map(|own| &own.as_ref().unwrap()[i]);
+                assert!(row.iter().chain(residuals).all(|value| value.is_nan()));
                 continue;
             }
             (0..len).for_each(|k| {
                 assert!((row[k] - expected[(i, k)]).abs() < 1e-10, "{estimator:?} {i} {k}")
             });
-            close(response[i], y.clamp(lower, upper) - means[i], 1e-10);
-            close(generalised[i], sigma * sigma * expected[(i, 0)], 1e-9);
-            selection.iter().for_each(|selection| close(selection[i], expected[(i, 3)], 1e-9));
+            // The score of an index is that of its first column, over that column.
+            let by_index = |name: &str, x: f64| {
+                expected[(i, names.iter().position(|own| own == name).unwrap())] / x
+            };
+            let regime =
+                if estimator.switches() { problem.selected[i].to_string() } else { String::new() };
+            let sigma = names
+                .iter()
+                .position(|name| *name == format!("sigma{regime}"))
+                .map_or(1.0, |k| fit.coef[k]);
+            let x1 = if estimator.switches() { format!("regime{regime}:x1") } else { "x1".into() };
+            let z1 = if estimator.selects() { "select:z1" } else { "treat:z1" };
+            response.iter().for_each(|own| close(own[i], y.clamp(lower, upper) - means[i], 1e-10));
+            generalised.iter().for_each(|own| {
+                close(own[i], sigma * sigma * by_index(&x1, problem.x[0][i]), 1e-9)
+            });
+            selection.iter().for_each(|own| close(own[i], by_index(z1, problem.z[0][i]), 1e-9));
         }
     }
 }

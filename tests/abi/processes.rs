@@ -5,7 +5,8 @@ use std::thread;
 
 use mills::{Data, Fit, Limit, Matrix, Options};
 
-use crate::harness::{Estimator, Problem};
+use crate::harness::Estimator::{self, *};
+use crate::harness::Problem;
 use crate::simulate;
 
 fn fit(problem: &Problem, options: &Options) -> Fit {
@@ -15,14 +16,34 @@ fn fit(problem: &Problem, options: &Options) -> Fit {
     let selected = data
         .clone()
         .selected(&problem.selected[..], Matrix::column_major(&z, n, problem.z.len()).unwrap());
+    let (endogenous, ends) = (problem.endogenous.concat(), problem.ends().unwrap_or_default());
+    let instrumented = Data {
+        endogenous: Matrix::column_major(&endogenous, n, problem.endogenous.len()).ok(),
+        instruments: selected.z.clone(),
+        ..data.clone()
+    };
+    let [lower, upper] = ends.each_ref().map(|end| Limit::PerRow(end[..].into()));
     let fit = match problem.estimator {
-        Estimator::Ols => mills::ols(&data, options),
-        Estimator::Logit => mills::logit(&data, options),
-        Estimator::Probit => mills::probit(&data, options),
-        Estimator::Tobit => mills::tobit(&limited, options),
-        Estimator::Truncreg => mills::truncreg(&limited, options),
-        Estimator::TwoStep => mills::heckman_twostep(&selected, options),
-        Estimator::Heckman => mills::heckman(&selected, options),
+        Ols => mills::ols(&data, options),
+        Logit => mills::logit(&data, options),
+        Probit => mills::probit(&data, options),
+        Firth => mills::firth(&data, options),
+        Mlogit => mills::mlogit(&data, options),
+        Ologit => mills::ologit(&data, options),
+        Oprobit => mills::oprobit(&data, options),
+        Poisson => mills::poisson(&data, options),
+        Tobit => mills::tobit(&limited, options),
+        Truncreg => mills::truncreg(&limited, options),
+        Intreg => mills::intreg(&Data { y: None, lower, upper, ..data }, options),
+        Iv => mills::iv(&instrumented, options),
+        TwoStep => mills::heckman_twostep(&selected, options),
+        Heckman => mills::heckman(&selected, options),
+        Heckprobit => mills::heckprobit(&selected, options),
+        Treatment => mills::treatment(&selected, options),
+        TreatmentTwoStep => mills::treatment_twostep(&selected, options),
+        TreatmentIv => mills::treatment_iv(&selected, options),
+        Switching => mills::switching(&selected, options),
+        SwitchingTwoStep => mills::switching_twostep(&selected, options),
     };
     fit.unwrap()
 }
@@ -40,7 +61,7 @@ fn every_instruction_set_gives_the_same_fit() {
 
 #[test]
 fn processes_that_add_their_sums_get_the_whole_sample_fit() {
-    for estimator in Estimator::ALL {
+    for estimator in Estimator::those(|estimator| !estimator.has_classes()) {
         let problem = simulate::problem(estimator, 2, 40_000, 3);
         let (whole, barrier, buffers) =
             (problem.fit(), Barrier::new(3), Mutex::new(vec![Vec::new(); 3]));

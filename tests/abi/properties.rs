@@ -9,7 +9,7 @@ use crate::simulate::{self, Draw};
 
 pub fn config() -> ProptestConfig {
     ProptestConfig {
-        cases: 70,
+        cases: 160,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..Default::default()
@@ -48,27 +48,30 @@ proptest! {
     #[test]
     fn units_rescale_the_estimates(problem in problems(), x_power in -30..30, y_power in -30..30, shift in -1e5..1e5) {
         let x_unit = 10f64.powi(x_power);
-        let y_unit = if problem.estimator.is_binary() { 1.0 } else { 10f64.powi(y_power) };
+        let y_unit = if problem.estimator.is_continuous() { 10f64.powi(y_power) } else { 1.0 };
         let changed = problem.with(|p| {
             p.x[0].iter_mut().for_each(|x| *x = (*x + shift) * x_unit);
             p.y.iter_mut().chain(&mut p.limits).for_each(|y| *y *= y_unit);
         });
         let (fit, expected) = (changed.fit(), problem.fit());
-        prop_assert!((fit.coef[1] * x_unit / y_unit - expected.coef[1]).abs() < 1e-7 * expected.se[1]);
-        close(fit.se[1] * x_unit / y_unit, expected.se[1], 1e-7);
+        let k = fit.position("x1");
+        prop_assert!((fit.coef[k] * x_unit / y_unit - expected.coef[k]).abs() < 1e-7 * expected.se[k]);
+        close(fit.se[k] * x_unit / y_unit, expected.se[k], 1e-7);
     }
 
     #[test]
     fn a_missing_cell_drops_its_row(problem in problems(), seed: u64) {
         let (mut draw, n) = (Draw::new(seed), problem.y.len());
         let holed = problem.with(|p| {
-            let cells = [&mut p.y, &mut p.selected].into_iter().chain(&mut p.x).chain(&mut p.z).flatten();
+            let cells = [&mut p.y, &mut p.selected].into_iter().chain(&mut p.x).chain(&mut p.z).chain(&mut p.endogenous).flatten();
             cells.filter(|_| draw.uniform() < 0.01).for_each(|cell| *cell = NAN);
         });
         let whole = |columns: &[Vec<f64>], i: usize| columns.iter().all(|column| !column[i].is_nan());
         let kept: Vec<_> = (0..n).filter(|&i| {
-            let outcome = !holed.y[i].is_nan() && whole(&holed.x, i);
-            holed.selected.get(i).map_or(outcome, |&s| whole(&holed.z, i) && (s == 0.0 || (s == 1.0 && outcome)))
+            let outcome = !holed.y[i].is_nan() && whole(&holed.x, i) && whole(&holed.endogenous, i);
+            let indicator = holed.selected.get(i).unwrap_or(&1.0);
+            let unseen = *indicator == 0.0 && problem.estimator.selects();
+            whole(&holed.z, i) && !indicator.is_nan() && (outcome || unseen)
         }).collect();
         let fit = holed.fit();
         prop_assert_eq!(fit.statistic("missing"), (n - kept.len()) as f64);
@@ -87,14 +90,7 @@ fn any_number_of_threads_gives_the_same_bits() {
 
 #[test]
 fn a_large_fit_is_that_of_the_small_one_that_it_repeats() {
-    for estimator in [
-        Estimator::Logit,
-        Estimator::Probit,
-        Estimator::Tobit,
-        Estimator::Truncreg,
-        Estimator::TwoStep,
-        Estimator::Heckman,
-    ] {
+    for estimator in Estimator::those(|own| own.is_likelihood() || own.is_two_step()) {
         let small = simulate::problem(estimator, 2, 500, 12);
         let mut expected = small.fit().estimated();
         expected.1.iter_mut().for_each(|se| *se /= 20.0);
@@ -106,7 +102,7 @@ fn a_large_fit_is_that_of_the_small_one_that_it_repeats() {
 fn a_dummy_too_rare_for_the_pilot_is_still_estimated() {
     for estimator in Estimator::ALL {
         let base = simulate::problem(estimator, 3, 100_000, 3);
-        let rare: Vec<_> = (0..100_000).map(|i| f64::from((50_000..50_012).contains(&i))).collect();
+        let rare: Vec<_> = (0..100_000).map(|i| f64::from((50_000..50_040).contains(&i))).collect();
         let problem = base.with(|p| {
             [&mut p.x, &mut p.z].into_iter().for_each(|columns| columns.push(rare.clone()))
         });

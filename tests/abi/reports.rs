@@ -13,6 +13,12 @@ fn summaries_read_as_recorded() {
         "tobit_affairs_twolimit",
         "heckman_mroz_wooldridge_twostep",
         "heckman_mroz_greene_ml",
+        "mlogit_housing_robust_fw",
+        "ologit_housing_fw",
+        "iv_mroz",
+        "treatment_fringe_ml",
+        "switching_fringe_twostep",
+        "poisson_ships_offset",
     ] {
         // The count of iterations may differ by one between instruction sets.
         let summary = problem(&case(id)).fit().summary();

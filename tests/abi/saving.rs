@@ -57,11 +57,21 @@ fn a_loaded_fit_says_everything_with_the_same_bits() {
     }
 }
 
+fn fixtures() -> [(&'static str, Problem); 6] {
+    let of = |id: &str| problem(&case(id));
+    [
+        ("tobit", awkward()),
+        ("heckman", of("heckman_mroz_greene_ml")),
+        ("mlogit", of("mlogit_housing_robust_fw").with(|p| p.base = Some(2.0))),
+        ("ologit", of("ologit_affairs_robust")),
+        ("iv", of("iv_mroz")),
+        ("switching", of("switching_fringe_twostep")),
+    ]
+}
+
 #[test]
 fn the_fixtures_of_format_1_still_open_whole() {
-    for (name, problem) in
-        [("tobit", awkward()), ("heckman", problem(&case("heckman_mroz_greene_ml")))]
-    {
+    for (name, problem) in fixtures() {
         let bytes = files::read(&format!("saved/{name}.1.json"));
         let (saved, fresh) = (load(bytes.as_bytes()).unwrap(), problem.fit());
         saved.matches(&fresh.estimated(), 1e-6);

@@ -147,7 +147,7 @@ fn a_selection_equation_can_be_separated() {
         let fit =
             base.with(|p| p.z.push((0..600).map(|i| f64::from(sure.contains(&i))).collect())).fit();
         assert_eq!((fit.nobs, fit.states()[7]), (600.0, MILLS_STATE_SEPARATES_UP));
-        fit.notes(MILLS_NOTE_SEPARATION, &["`select:z4`", "15 rows sure to be selected"]);
+        fit.notes(MILLS_NOTE_SEPARATION, &["`select:z4`", "keeps 15 rows in the other equation"]);
         fit.matches(
             &base.with(|p| sure.iter().for_each(|&i| p.z[2][i] = 100.0)).fit().estimated(),
             1e-6,

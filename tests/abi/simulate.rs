@@ -3,7 +3,8 @@
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
-use crate::harness::{Estimator, NAN, Problem};
+use crate::harness::Estimator::{self, *};
+use crate::harness::{NAN, Problem};
 
 pub struct Draw(pub StdRng);
 
@@ -40,19 +41,30 @@ pub fn problem(estimator: Estimator, seed: u64, n: usize, cols: usize) -> Proble
     let latent: Vec<_> = (0..n).map(|i| index(i) + 0.5 * v[i] + 0.75f64.sqrt() * own[i]).collect();
     let selected: Vec<_> =
         (0..n).map(|i| f64::from(0.5 * index(i) + excluded[i] + v[i] > 0.0)).collect();
-    let observe = |(&latent, &selected): (&f64, &f64)| match estimator {
-        Estimator::Logit | Estimator::Probit => f64::from(latent > 0.0),
-        Estimator::Tobit => latent.max(0.0),
-        Estimator::TwoStep | Estimator::Heckman if selected == 0.0 => NAN,
-        _ => latent,
+    let jitter: Vec<_> = (0..n).map(|_| draw.uniform()).collect();
+    let endogenous: Vec<_> = (0..n).map(|i| excluded[i] + 0.5 * common[i] + v[i]).collect();
+    let observe = |i: usize| match estimator {
+        _ if estimator.selects() && selected[i] == 0.0 => NAN,
+        Logit | Probit | Firth | Heckprobit => f64::from(latent[i] > 0.0),
+        Tobit => latent[i].max(0.0),
+        Mlogit => [7.0, -1.0, 2.5][(latent[i] + 2.0 * jitter[i] - 0.4).clamp(0.0, 2.0) as usize],
+        Ologit | Oprobit => (1.3 * latent[i] + 1.5).clamp(0.0, 3.0).floor(),
+        Poisson => (latent[i].exp() + jitter[i]).floor(),
+        Iv => latent[i] + 0.7 * endogenous[i],
+        _ if estimator.treats() => latent[i] + 0.7 * selected[i],
+        _ if estimator.switches() && selected[i] == 1.0 => 1.0 + 1.5 * latent[i] - 1.2 * v[i],
+        _ => latent[i],
     };
-    let y: Vec<_> = latent.iter().zip(&selected).map(observe).collect();
-    let mut problem = Problem::new(estimator, &y, &[]);
-    if estimator.selects() {
+    let mut problem = Problem::new(estimator, &(0..n).map(observe).collect::<Vec<_>>(), &[]);
+    if estimator.has_indicator() {
         (problem.selected, problem.z) = (selected, x.iter().cloned().chain([excluded]).collect());
+    } else if estimator == Iv {
+        (problem.endogenous, problem.z) = (vec![endogenous], vec![excluded, jitter]);
     }
-    if estimator == Estimator::Truncreg {
-        problem.limits[0] = -0.5;
+    match estimator {
+        Truncreg => problem.limits[0] = -0.5,
+        Intreg => problem.limits = [-0.5, 1.5],
+        _ => {}
     }
     Problem { x, ..problem }
 }

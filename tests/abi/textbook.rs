@@ -23,119 +23,220 @@ pub fn seeded(values: &[f64], i: usize, j: usize) -> Vec<Dual> {
     values.iter().enumerate().map(seed).collect()
 }
 
+/// Φ(a)Φ(b) plus the integral of the density over the correlation, by Boole's rule.
+fn bivariate_cdf(a: Dual, b: Dual, rho: Dual) -> Dual {
+    const STEPS: usize = 128;
+    let term = |k: usize| {
+        let r = rho * (k as f64 / STEPS as f64);
+        let root = (-r * r + 1.0).sqrt();
+        let weight = if k % STEPS == 0 { 7.0 } else { [14.0, 32.0, 12.0, 32.0][k % 4] };
+        pdf(a) * pdf((b - r * a) / root) / root * weight
+    };
+    cdf(a) * cdf(b) + (0..=STEPS).map(term).sum::<Dual>() * rho * (2.0 / 45.0 / STEPS as f64)
+}
+
+fn logistic(x: Dual) -> Dual {
+    ((-x).exp() + 1.0).recip()
+}
+
+/// The classes of [`crate::simulate`].
+fn labels(estimator: Estimator) -> &'static [f64] {
+    if estimator == Mlogit { &[-1.0, 2.5, 7.0] } else { &[0.0, 1.0, 2.0, 3.0] }
+}
+
 /// One row's indices and ancillary parameters.
 pub struct Row {
-    pub mean: Dual,
-    pub q: Dual,
-    sigma: Dual,
-    lambda: Dual,
+    estimator: Estimator,
+    /// The index of each regime or of each class but the base. With a treatment, without it and with it.
+    means: Vec<Dual>,
+    q: Dual,
+    /// The parameters after the coefficients.
+    rest: Vec<Dual>,
     limits: [f64; 2],
 }
 
 impl Row {
     /// `x` and `z` hold the row's regressors, and `theta` the parameters as a fit reports them.
     pub fn new(p: &Problem, theta: &[Dual], x: &[Dual], z: &[Dual]) -> Self {
-        let index = |cells: &[Dual], b: &[Dual]| {
-            cells.iter().zip(&b[1..]).fold(b[0], |sum, (x, b)| sum + *x * *b)
+        let (estimator, mut theta) = (p.estimator, theta.iter().copied());
+        let index = |cells: &[Dual], theta: &mut dyn Iterator<Item = Dual>| {
+            let constant = if estimator.is_ordered() { 0.0.into() } else { theta.next().unwrap() };
+            cells.iter().zip(theta).fold(constant, |sum, (x, b)| sum + *x * b)
         };
-        let (last, before) = (theta[theta.len() - 1], theta[theta.len().saturating_sub(2)]);
-        let (sigma, lambda) =
-            if p.estimator == Heckman { (before, before * last) } else { (last, last) };
-        let q = if p.estimator.selects() { index(z, &theta[x.len() + 1..]) } else { last };
-        Self { mean: index(x, theta), q, sigma, lambda, limits: p.limits }
+        let mut means = vec![index(x, &mut theta)];
+        if estimator.treats() {
+            means.push(means[0] + theta.next().unwrap());
+        } else if estimator.switches() || estimator == Mlogit {
+            means.push(index(x, &mut theta));
+        }
+        let q = if estimator.has_indicator() { index(z, &mut theta) } else { 0.0.into() };
+        Self { estimator, means, q, rest: theta.collect(), limits: p.limits }
     }
 
     pub fn of(p: &Problem, theta: &[Dual], i: usize) -> Self {
         let cells = |columns: &[Vec<f64>]| {
             columns.iter().map(|column| Dual::from(column[i])).collect::<Vec<_>>()
         };
-        Self::new(p, theta, &cells(&p.x), &cells(&p.z))
+        Self::new(p, theta, &[cells(&p.x), cells(&p.endogenous)].concat(), &cells(&p.z))
+    }
+
+    fn mean(&self, regime: usize) -> Dual {
+        self.means[regime.min(self.means.len() - 1)]
+    }
+
+    /// A regime's σ and ρ, or its λ and 1.
+    fn errors(&self, regime: usize) -> (Dual, Dual) {
+        let (count, own) = if self.estimator.switches() { (2, regime) } else { (1, 0) };
+        let at = |k: usize| self.rest.get(k).copied().unwrap_or(1.0.into());
+        (at(own), at(count + own))
+    }
+
+    /// E[v | indicator].
+    fn mills(&self, indicator: usize) -> Dual {
+        let side = 2.0 * indicator as f64 - 1.0;
+        pdf(self.q) / cdf(self.q * side) * side
+    }
+
+    fn mean_given(&self, regime: usize, indicator: usize) -> Dual {
+        let (sigma, rho) = self.errors(regime);
+        self.mean(regime) + sigma * rho * self.mills(indicator)
     }
 
     /// The cdf and the density of the standardised y* at each limit.
-    fn ends(&self) -> [(Dual, Dual); 2] {
-        self.limits.map(|limit| {
-            let end = (-self.mean + limit) / self.sigma;
-            if limit.is_finite() {
+    fn ends(&self, limits: [f64; 2]) -> [(Dual, Dual); 2] {
+        [0, 1].map(|k| {
+            let end = (-self.mean(0) + limits[k]) / self.errors(0).0;
+            if limits[k].is_finite() {
                 (cdf(end), pdf(end))
             } else {
-                (f64::from(limit > 0.0).into(), 0.0.into())
+                ((k as f64).into(), 0.0.into())
             }
         })
     }
 
-    pub fn target(&self, estimator: Estimator, name: &str) -> Dual {
-        let [(below, at_lower), (up_to, at_upper)] = self.ends();
+    fn probability(&self, label: f64) -> Dual {
+        let class = labels(self.estimator).iter().position(|own| *own == label).unwrap();
+        if self.estimator == Mlogit {
+            let odds = [1.0.into(), self.means[0].exp(), self.means[1].exp()];
+            return odds[class] / odds.iter().copied().sum::<Dual>();
+        }
+        let link = if self.estimator == Ologit { logistic } else { cdf };
+        let up_to =
+            |class: usize| self.rest.get(class).map_or(1.0.into(), |cut| link(*cut - self.mean(0)));
+        up_to(class) - class.checked_sub(1).map_or(0.0.into(), up_to)
+    }
+
+    pub fn target(&self, name: &str) -> Dual {
+        let (mean, [(below, at_lower), (up_to, at_upper)]) = (self.mean(0), self.ends(self.limits));
         let (inside, [lower, upper]) =
             (up_to - below, self.limits.map(|limit| if limit.is_finite() { limit } else { 0.0 }));
-        let truncated = self.mean + self.sigma * (at_lower - at_upper) / inside;
-        match name {
-            "probability" if estimator == Logit => ((-self.mean).exp() + 1.0).recip(),
-            "probability" => cdf(self.mean),
-            "mean" | "index" | "latent_mean" => self.mean,
-            "probability_uncensored" => inside,
-            "truncated_mean" => truncated,
-            "censored_mean" => below * lower + inside * truncated + (-up_to + 1.0) * upper,
-            "conditional_mean" => self.mean + self.lambda * pdf(self.q) / cdf(self.q),
-            "unselected_mean" => self.mean - self.lambda * pdf(self.q) / cdf(-self.q),
-            "probability_selected" => cdf(self.q),
-            "mills_ratio" => pdf(self.q) / cdf(self.q),
-            "selection_index" => self.q,
+        let truncated = mean + self.errors(0).0 * (at_lower - at_upper) / inside;
+        match (name, name.split_once(':')) {
+            (_, Some(("probability", label))) => self.probability(label.parse().unwrap()),
+            ("index:-1", _) => 0.0.into(),
+            ("index:7" | "latent_mean1", _) => self.means[1],
+            ("probability", _) if matches!(self.estimator, Logit | Firth) => logistic(mean),
+            ("probability", _) => cdf(mean),
+            ("mean", _) if self.estimator == Poisson => mean.exp(),
+            ("mean" | "index" | "index:2.5" | "latent_mean" | "latent_mean0", _) => mean,
+            ("probability_uncensored", _) => inside,
+            ("truncated_mean", _) => truncated,
+            ("censored_mean", _) => below * lower + inside * truncated + (-up_to + 1.0) * upper,
+            ("conditional_mean" | "treated_mean0", _) => self.mean_given(0, 1),
+            ("unselected_mean" | "untreated_mean" | "untreated_mean0", _) => self.mean_given(0, 0),
+            ("treated_mean" | "treated_mean1", _) => self.mean_given(1, 1),
+            ("untreated_mean1", _) => self.mean_given(1, 0),
+            ("difference", _) => self.mean_given(1, 1) - self.mean_given(0, 0),
+            ("effect", _) => self.mean(1) - mean,
+            ("effect_treated", _) => self.mean_given(1, 1) - self.mean_given(0, 1),
+            ("effect_untreated", _) => self.mean_given(1, 0) - self.mean_given(0, 0),
+            ("joint_probability", _) => bivariate_cdf(mean, self.q, self.rest[0]),
+            ("conditional_probability", _) => self.target("joint_probability") / cdf(self.q),
+            ("probability_selected" | "probability_treated", _) => cdf(self.q),
+            ("mills_ratio", _) => self.mills(1),
+            ("selection_index" | "treatment_index", _) => self.q,
             _ => panic!("no target {name}"),
         }
     }
 }
 
-/// For least squares, minus half the squared residual.
-pub fn row_loglik(p: &Problem, theta: &[Dual], i: usize) -> Dual {
-    let (row, y, [lower, upper]) = (Row::of(p, theta, i), p.y[i], p.limits);
-    let (r, [(below, _), (up_to, _)]) = ((-row.mean + y) / row.sigma, row.ends());
-    let density = pdf(r) / row.sigma;
+/// For least squares, minus half the squared residual. `ends` are the row's interval, if it has one.
+fn row_loglik(p: &Problem, theta: &[Dual], i: usize, ends: &Option<[Vec<f64>; 2]>) -> Dual {
+    let (row, y, indicator) =
+        (Row::of(p, theta, i), p.y[i], p.selected.get(i).map_or(0, |s| *s as usize));
+    let [lower, upper] = ends.as_ref().map_or(p.limits, |ends| [ends[0][i], ends[1][i]]);
+    let (mean, (sigma, rho), side) = (row.mean(indicator), row.errors(indicator), 2.0 * y - 1.0);
+    let (r, [(below, _), (up_to, _)]) = ((-mean + y) / sigma, row.ends([lower, upper]));
+    let density = pdf(r) / sigma;
     let likelihood = match p.estimator {
-        Ols => return (-row.mean + y).powi(2) * -0.5,
-        Logit => (row.mean * y).exp() / (row.mean.exp() + 1.0),
-        Probit => cdf(row.mean * (2.0 * y - 1.0)),
+        Ols => return (-mean + y).powi(2) * -0.5,
+        Poisson => return mean * y - mean.exp() - libm::lgamma(y + 1.0),
+        Logit | Firth => logistic(mean * side),
+        Probit => cdf(mean * side),
+        Mlogit | Ologit | Oprobit => row.probability(y),
         Tobit if y <= lower => below,
         Tobit if y >= upper => -up_to + 1.0,
-        Tobit => density,
+        Intreg if lower != upper => up_to - below,
+        Tobit | Intreg => density,
         Truncreg if y <= lower || y >= upper => 1.0.into(),
         Truncreg => density / (up_to - below),
-        _ if p.selected[i] == 0.0 => cdf(-row.q),
+        _ if p.estimator.selects() && indicator == 0 => cdf(-row.q),
+        Heckprobit => bivariate_cdf(mean * side, row.q, row.rest[0] * side),
         _ => {
-            let rho = row.lambda / row.sigma;
-            density * cdf((row.q + rho * r) / (-rho * rho + 1.0).sqrt())
+            density
+                * cdf((row.q + rho * r) / (-rho * rho + 1.0).sqrt() * (2.0 * indicator as f64 - 1.0))
         }
     };
     likelihood.ln()
 }
 
-/// Row `i` of the estimating equation for parameter `k`, with its derivative by parameter `j`.
-fn equation(p: &Problem, coef: &[f64], i: usize, k: usize, j: usize) -> (f64, f64) {
-    if p.estimator != TwoStep {
-        let loglik = row_loglik(p, &seeded(coef, k, j), i);
-        return (loglik.eps1, loglik.eps1eps2);
+/// Each row's log-likelihood.
+pub fn logliks(p: &Problem, theta: &[Dual]) -> Vec<Dual> {
+    let ends = p.ends();
+    (0..p.y.len()).map(|i| row_loglik(p, theta, i, &ends)).collect()
+}
+
+/// Each row's estimating equation for parameter `k`, with its derivative by parameter `j`.
+fn equations(p: &Problem, coef: &[f64], k: usize, j: usize) -> Vec<(f64, f64)> {
+    if !p.estimator.is_two_step() {
+        return logliks(p, &seeded(coef, k, j))
+            .iter()
+            .map(|own| (own.eps1, own.eps1eps2))
+            .collect();
     }
-    let (row, side) = (Row::of(p, &seeded(coef, j, j), i), 2.0 * p.selected[i] - 1.0);
-    let mills = pdf(row.q * side) / cdf(row.q * side);
-    let residual = if side > 0.0 { -row.mean - row.lambda * mills + p.y[i] } else { 0.0.into() };
-    let cell = |columns: &[Vec<f64>], k: usize| if k == 0 { 1.0 } else { columns[k - 1][i] };
-    let value = match k.checked_sub(p.x.len() + 1) {
-        None => residual * cell(&p.x, k),
-        Some(k) if k <= p.z.len() => mills * side * cell(&p.z, k),
-        Some(_) => residual * mills,
+    // Least squares of the residual, with the Mills term held fixed, and then the probit.
+    let first_z = coef.len() - p.z.len() - 1 - if p.estimator.switches() { 2 } else { 1 };
+    let equation = |i: usize| {
+        let (row, indicator) = (Row::of(p, &seeded(coef, j, j), i), p.selected[i] as usize);
+        let slope = Row::of(p, &seeded(coef, k, k), i);
+        let value = if (first_z..=first_z + p.z.len()).contains(&k) {
+            row.mills(indicator) * slope.q.eps1
+        } else if p.y[i].is_nan() {
+            0.0.into()
+        } else {
+            let column =
+                row.mills(indicator) * slope.errors(indicator).0.eps1 + slope.mean(indicator).eps1;
+            (-row.mean_given(indicator, indicator) + p.y[i]) * column
+        };
+        (value.re, value.eps1)
     };
-    (value.re, value.eps1)
+    (0..p.y.len()).map(equation).collect()
 }
 
 /// The unweighted scores: one row for each of the data's, and one column for each parameter.
 pub fn scores(p: &Problem, coef: &[f64]) -> DMatrix<f64> {
-    DMatrix::from_fn(p.y.len(), coef.len(), |i, k| equation(p, coef, i, k, k).0)
+    let values = (0..coef.len()).flat_map(|k| equations(p, coef, k, k)).map(|(value, _)| value);
+    DMatrix::from_iterator(p.y.len(), coef.len(), values)
 }
 
 /// The inverse of minus the Jacobian of the weighted estimating equations.
 pub fn bread(p: &Problem, coef: &[f64], weights: &[f64]) -> DMatrix<f64> {
     let cell = |k: usize, j: usize| {
-        -(0..p.y.len()).map(|i| weights[i] * equation(p, coef, i, k, j).1).sum::<f64>()
+        -equations(p, coef, k, j)
+            .iter()
+            .zip(weights)
+            .map(|((_, slope), weight)| weight * slope)
+            .sum::<f64>()
     };
     DMatrix::from_fn(coef.len(), coef.len(), cell).try_inverse().unwrap()
 }

@@ -36,7 +36,7 @@ proptest! {
 
     #[test]
     fn frequency_weights_equal_repeated_rows_everywhere(problem in problems(), seed: u64, vcov in 0..5) {
-        prop_assume!(vcov != MILLS_VCOV_OPG || !matches!(problem.estimator, Ols | TwoStep));
+        prop_assume!(vcov != MILLS_VCOV_OPG || problem.estimator.is_likelihood());
         let (mut draw, n) = (Draw::new(seed), problem.y.len());
         let counts: Vec<_> = (0..n).map(|_| (7.0 * draw.uniform().powi(2)).floor()).collect();
         let problem = problem.with(|p| {
@@ -53,7 +53,7 @@ proptest! {
         }
         same_table(&fit.table(mills_fit_tests), &expected.table(mills_fit_tests));
         let mut request = Request::new(&fit.targets()[0]);
-        request.at_means(seed % 2 == 0);
+        request.at_means(seed % 2 == 0 && fit.targets()[0] != "observed_mean");
         same_table(&fit.margins(&weighted, &request).unwrap(), &expected.margins(&repeated, &request).unwrap());
     }
 
@@ -70,10 +70,18 @@ proptest! {
 
     #[test]
     fn an_offset_takes_its_share_of_a_coefficient(problem in problems(), share in -3.0..3.0, shift in -20.0..20.0) {
+        prop_assume!(problem.estimator != Mlogit);
         let offset = problem.with(|p| p.offset = Some(p.x[0].iter().map(|x| shift + share * x).collect()));
         let (fit, plain) = (offset.fit(), problem.fit());
         let mut expected = plain.estimated();
-        (expected.0[0], expected.0[1]) = (expected.0[0] - shift, expected.0[1] - share);
+        for (name, coef) in plain.names().iter().zip(&mut expected.0) {
+            match name.trim_start_matches("regime0:").trim_start_matches("regime1:") {
+                "const" => *coef -= shift,
+                "x1" => *coef -= share,
+                name if name.starts_with("cut") => *coef += shift,
+                _ => {}
+            }
+        }
         fit.matches(&expected, 1e-6);
         let target = &fit.targets()[0];
         for (ours, expected) in fit.values(&offset, target).into_iter().zip(plain.values(&problem, target)) {
@@ -83,6 +91,7 @@ proptest! {
 
     #[test]
     fn a_column_of_ones_stands_in_for_the_intercept(problem in problems()) {
+        prop_assume!(!problem.estimator.is_ordered());
         let explicit = problem.with(|p| {
             p.intercept = false;
             p.x.insert(0, vec![1.0; p.y.len()]);

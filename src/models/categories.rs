@@ -1,0 +1,72 @@
+//! What the models of a categorical outcome share: its classes, the climb, and their counts.
+
+use super::estimator::{USUAL, every_row};
+use crate::data::block::Fate;
+use crate::data::equation::{Response, Shape, check_width};
+use crate::data::sample::Sample;
+use crate::engine::classes::{Class, census};
+use crate::engine::likelihood::Likelihood;
+use crate::engine::maximise::{maximise, null_loglik};
+use crate::engine::runner::Runner;
+use crate::error::{Result, ensure_room, error};
+use crate::fit::{Family, Fit};
+use crate::text::exact;
+
+/// What the families of a categorical outcome declare.
+pub const CATEGORICAL: Family = Family { equations: &[Shape::on_x(Response::Classes)], ..USUAL };
+
+/// Gives the sample its classes, with the base that was asked for, and returns their sizes.
+fn classify(sample: &mut Sample, runner: &Runner) -> Result<Vec<Class>> {
+    let classes = census(sample, runner)?;
+    if let [only] = &classes[..] {
+        let (label, place) = (exact(only.label), every_row(sample));
+        return Err(error!(Data, "`y` is {label} in {place}; it must take two values or more"));
+    }
+    sample.classes.labels = classes.iter().map(|class| class.label).collect();
+    sample.tally.classes = classes.iter().map(|class| class.weight).collect();
+    if let Some(label) = runner.options.base {
+        let absent = || {
+            error!(Argument, "the base is {}, but no row that is used has that class", exact(label))
+        };
+        sample.classes.base = sample.classes.position(label).ok_or_else(absent)?;
+    }
+    Ok(classes)
+}
+
+/// Fits a model of the classes.
+pub fn fit(family: &'static Family, mut sample: Sample, runner: &Runner) -> Result<Fit> {
+    let classes = classify(&mut sample, runner)?;
+    let (model, basis) = (&*(family.model)(&sample.classes), &sample.equations[0].basis);
+    let len = model.equations().len() * basis.terms() + model.constants().len();
+    check_width(len).map_err(|_| {
+        error!(
+            TooLarge,
+            "{} classes of {} terms are more than the limit of {} parameters",
+            classes.len(),
+            basis.terms(),
+            crate::MAX_COLUMNS
+        )
+    })?;
+    ensure_room(10 * size_of::<f64>() * len * len)?;
+    let maximum = maximise(&mut sample, model, runner, runner.options.start.as_ref())?;
+
+    let (total, has_constant) = (sample.tally.weight(), sample.equations[0].basis.has_intercept());
+    let shares = classes.iter().map(|class| class.weight * (class.weight / total).ln()).sum();
+    let null = match sample.data.offset {
+        Some(_) if maximum.converged => null_loglik(&Likelihood::new(&sample, model, runner))?,
+        _ => has_constant.then_some(shares),
+    };
+    if let Some([rows, weight]) = maximum.limit.as_ref().map(|limit| limit.certain) {
+        let tally = &mut sample.tally;
+        tally.fates[Fate::Used as usize] -= rows;
+        tally.fates[Fate::Separated as usize] += rows;
+        tally.side_rows[1] -= rows;
+        tally.sides[1] -= weight;
+    }
+    let mut fit =
+        Fit::of_maximum(family, &Likelihood::new(&sample, model, runner), &maximum, null)?;
+    let counts =
+        classes.iter().map(|class| (format!("count:{}", exact(class.label)).into(), class.count));
+    fit.statistics.extend(counts);
+    Ok(fit)
+}

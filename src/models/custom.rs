@@ -1,0 +1,224 @@
+//! A caller's own likelihood: any sum over rows that a callback computes.
+//!
+//! Once the maximum is found, the rows' scores stand in for regressors, so every covariance is the
+//! one that the other models use.
+
+use super::estimator::{CLIMBED, USUAL, estimate, refuse};
+use crate::data::block::Block;
+use crate::data::equation::{Equation, Response, Shape};
+use crate::data::rows::Rows;
+use crate::data::sample::Sample;
+use crate::data::{Data, Matrix, Vector};
+use crate::engine::differences::{Custom, Differences, RIDGE};
+use crate::engine::likelihood::Likelihood;
+use crate::engine::maximise::{Maximum, stop};
+use crate::engine::model::{Model, Terms};
+use crate::engine::newton::{Ending, Newton, Stop};
+use crate::engine::objective::{Objective, Order};
+use crate::engine::pass::Pass;
+use crate::engine::runner::Runner;
+use crate::error::{Result, error, zeros};
+use crate::fit::{Family, Fit};
+use crate::math::column::{Column, for_rows};
+use crate::math::ldl::add_scaled;
+use crate::options::{Covariance, Options, Stage};
+use crate::text::{exact, list, significant};
+
+pub(super) static CUSTOM: Family = Family {
+    key: "mle",
+    title: "Maximum likelihood",
+    equations: &[Shape::on_x(Response::Other)],
+    model: |_| Box::new(GivenScores),
+    ..USUAL
+};
+
+/// The most parameters. A Hessian of this many takes half a million calls without scores.
+const MOST_PARAMETERS: usize = 500;
+
+/// Maximises a caller's likelihood from `start`. `data` holds only weights and clusters, if any.
+pub fn mle(custom: Custom, start: &Vector, data: &Data, options: &Options) -> Result<Fit> {
+    refuse(&CUSTOM, "intercept", options.no_intercept)?;
+    refuse(&CUSTOM, "offset", data.offset.is_some())?;
+    refuse(&CUSTOM, "start", options.start.is_some())?;
+    refuse(&CUSTOM, "all_reduce", options.all_reduce.is_some())?;
+    let (rows, y) = (custom.rows, Vector::strided(&[0.0], custom.rows, 0)?);
+    let data =
+        Data { y: Some(y), x: Some(Matrix::strided(&[], [rows, 0], [0, 0])?), ..data.clone() };
+    estimate(&CUSTOM, (&data, options), CLIMBED, |sample, runner| {
+        let (names, weights) = (names(custom, start)?, weights(&sample, runner)?);
+        let start: Vec<_> = start.iter().collect();
+        let objective = Differences::new(custom, &weights, &start, runner);
+        if let Some((row, value)) =
+            objective.values(&start)?.into_iter().enumerate().find(|(_, value)| !value.is_finite())
+        {
+            return Err(error!(
+                Data,
+                "at the start values the log-likelihood of row {} (counting from 1) is {value}; start \
+                 elsewhere, or give a row that is missing a weight of 0",
+                row + 1
+            ));
+        }
+        if custom.has_scores {
+            objective.scores(&start, true)?;
+        }
+        runner.enter(Stage::Maximising);
+        let maximum = climb(
+            &objective,
+            start,
+            stop(&Likelihood::new(&sample, &GivenScores, runner)),
+            &names,
+        )?;
+
+        let needs_scores = Covariance::choose(options, &data)? != Covariance::Observed;
+        let scores = if needs_scores {
+            objective.scores(&maximum.theta, false)?
+        } else {
+            vec![0.0; names.len()]
+        };
+        let stride = if needs_scores { names.len() as isize } else { 0 };
+        let x = Matrix::strided(&scores, [rows, names.len()], [stride, 1])?
+            .named(names.iter().map(String::as_str).collect())?;
+        let data = Data { x: Some(x), ..data.clone() };
+        let mut equation = Equation::new(&data, CUSTOM.equations[0], false)?;
+        equation.regression.weight = sample.tally.weight();
+        let sample = Sample { data: &data, equations: vec![equation], ..sample };
+        let mut fit = Fit::of_maximum(
+            &CUSTOM,
+            &Likelihood::new(&sample, &GivenScores, runner),
+            &maximum,
+            None,
+        )?;
+        fit.tests.clear();
+        Ok(fit)
+    })
+}
+
+fn names(custom: Custom, start: &Vector) -> Result<Vec<String>> {
+    let len = start.len();
+    if len > MOST_PARAMETERS {
+        return Err(error!(
+            TooLarge,
+            "{len} parameters are more than the limit of {MOST_PARAMETERS}"
+        ));
+    }
+    if len == 0 || custom.names.is_some_and(|names| names.len() != len) {
+        return Err(error!(
+            Argument,
+            "`start` needs one value for each parameter and each name, and has {len}"
+        ));
+    }
+    if let Some(k) = start.iter().position(|value| !value.is_finite()) {
+        return Err(error!(
+            Argument,
+            "start value {} (counting from 1) is {}",
+            k + 1,
+            exact(start.get(k))
+        ));
+    }
+    Ok((0..len)
+        .map(|k| custom.names.map_or_else(|| format!("theta{}", k + 1), |names| names[k].into()))
+        .collect())
+}
+
+/// The weight of each row, as the sample scales it, and 0 where the row is dropped.
+fn weights(sample: &Sample, runner: &Runner) -> Result<Vec<f64>> {
+    let mut weights = zeros(sample.rows)?;
+    let pass = Pass { sample, rows: Rows::all(sample.rows), equations: &[], sums: 0, scratch: 0 };
+    runner.write(&pass, ([&mut weights[..]], 1), &|block, _, [out]| {
+        out.copy_from_slice(&block.roles.weight[..out.len()]);
+        Ok(())
+    })?;
+    Ok(weights)
+}
+
+fn climb(
+    objective: &Differences,
+    start: Vec<f64>,
+    stop: Stop,
+    names: &[String],
+) -> Result<Maximum> {
+    let mut newton = Newton::at(objective, start)?;
+    if stop.iterations == 0 {
+        let Newton { theta, sums, .. } = newton;
+        return Ok(Maximum {
+            theta,
+            sums,
+            iterations: 0,
+            flat: Vec::new(),
+            limit: None,
+            converged: false,
+        });
+    }
+    let (before, ending) = (newton.theta.clone(), newton.climb(stop)?);
+    let (len, distance) = (names.len(), newton.step(None).decrement);
+    let share = |j: usize| newton.pivots()[j] / newton.sums.information[j * len + j].abs();
+    let ridge = (0..len).find(|&j| !share(j).is_finite() || share(j) <= 30.0 * RIDGE);
+    let at = |j: usize| format!("{} = {}", list(&[&names[j]]), significant(newton.theta[j], 6));
+    let levels_off = |j: usize| {
+        error!(
+            NoMaximum,
+            "the likelihood levels off without a maximum, at {}; no finite estimate may exist",
+            at(j)
+        )
+    };
+    if ending == Ending::Converged && ridge.is_none() {
+        let maximum = Maximum::reached(newton.clone());
+        let sums = objective.evaluate(&maximum.theta, Order::Hessian)?;
+        let maximum = if sums.loglik.is_nan() { maximum } else { Maximum { sums, ..maximum } };
+        return level_side(objective, &maximum)?.map_or(Ok(maximum), |j| Err(levels_off(j)));
+    }
+
+    let travel = |j: &usize| (newton.theta[*j] - before[*j]).abs() / (1.0 + before[*j].abs());
+    let furthest = (0..len).max_by(|a, b| travel(a).total_cmp(&travel(b))).unwrap_or(0);
+    Err(match (ending, ridge) {
+        _ if newton.sums.loglik.is_nan() => {
+            error!(
+                Data,
+                "the likelihood has no finite derivatives at the start values; start inside its range"
+            )
+        }
+        (_, Some(j)) if distance < 1e-3 => error!(
+            NotIdentified,
+            "with the parameters before it, the likelihood is flat along {}, so no single maximum exists",
+            at(j)
+        ),
+        _ if distance < 1e-3 || newton.sums.loglik.abs() < 1e-9 => levels_off(furthest),
+        (Ending::Exhausted, _) => error!(
+            NotConverged,
+            "no convergence in {} iterations, at {}; raise `max_iterations`, unless the likelihood has no bound",
+            newton.iterations,
+            at(furthest)
+        ),
+        _ => error!(
+            NotConverged,
+            "no convergence: no step raises the likelihood at {}, yet this is not a maximum; it may \
+             lie at an edge or a kink",
+            at(furthest)
+        ),
+    })
+}
+
+/// A parameter on one side of which the likelihood does not fall. One standard error from a true
+/// maximum it has fallen by about a half.
+fn level_side(objective: &Differences, maximum: &Maximum) -> Result<Option<usize>> {
+    let covariance = maximum.covariance();
+    for (j, column) in covariance.as_slice().chunks(maximum.theta.len()).enumerate() {
+        for sign in [-1.0, 1.0] {
+            let mut theta = maximum.theta.clone();
+            add_scaled(&mut theta, sign / column[j].sqrt(), column);
+            if (objective.weighted(&objective.values(&theta)?) - maximum.sums.loglik).abs() < 1e-3 {
+                return Ok(Some(j));
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// A model whose columns are its scores.
+struct GivenScores;
+
+impl Model for GivenScores {
+    fn terms(&self, block: &Block, _: &[Column], _: &[f64], out: &mut Terms) {
+        for_rows!(block.span, i => out.set(i, i.splat(0.0), [i.splat(1.0)], [i.splat(0.0)]));
+    }
+}

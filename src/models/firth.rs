@@ -1,0 +1,179 @@
+//! Firth's logit: the maximum of ℓ(β) + ½·ln|I(β)|, which is finite even under separation.
+//!
+//! With w = p(1 − p), I = Σ w·xx' and q = x'I⁻¹x, the penalty has the gradient Σ w(½ − p)·q·x. Its
+//! Hessian is ½·Σ w(1 − 6w)·q·xx' less ½·tr(I⁻¹Tⱼ·I⁻¹Tₖ), where Tⱼ = Σ w(1 − 2p)·xⱼ·xx'. That costs a
+//! Gram matrix for each column, so a climb uses it only if a cheaper guess converges slowly.
+
+use std::cell::Cell;
+
+use nalgebra::DMatrix;
+
+use super::binary::{self, BINARY};
+use super::estimator::{CLIMBED, estimate};
+use super::logit::{LOGIT, Logit};
+use crate::covariance::{Solution, symmetric};
+use crate::data::Data;
+use crate::engine::likelihood::Likelihood;
+use crate::engine::maximise::{failure, stop, warm_up};
+use crate::engine::model::Model;
+use crate::engine::newton::{Ending, Newton, Stop};
+use crate::engine::objective::{Bounded, Objective, Order, Sums};
+use crate::engine::parameters::Chart;
+use crate::error::Result;
+use crate::fit::{Family, Fit};
+use crate::math::column::for_rows;
+use crate::math::gram::{combine, gram, project};
+use crate::math::jet::Jet;
+use crate::math::ldl::{add_scaled, dot, inverse};
+use crate::options::{Options, Stage};
+
+pub(super) static FIRTH: Family = Family {
+    key: "firth",
+    title: "Logistic regression with Firth's penalty",
+    errors: "information, without the penalty",
+    model: LOGIT.model,
+    expected: LOGIT.expected,
+    is_likelihood: false,
+    targets: LOGIT.targets,
+    ..BINARY
+};
+
+/// The steps that the cheaper Hessian is given.
+const CHEAP_STEPS: usize = 12;
+
+/// The most columns for which the exact Hessian is used. Its sums then take 27 MB.
+const MOST_EXACT: usize = 150;
+
+/// Fits Firth's logit to a `y` of zeros and ones.
+pub fn firth(data: &Data, options: &Options) -> Result<Fit> {
+    estimate(&FIRTH, (data, options), CLIMBED, |sample, runner| {
+        binary::check_varies(&sample)?;
+        runner.enter(Stage::Maximising);
+        let logit = Likelihood::new(&sample, &Logit, runner);
+        let (penalised, chart, stop) = (
+            Penalised { logit: &logit, exact: Cell::new(false), information: Cell::default() },
+            Chart::of(&logit),
+            stop(&logit),
+        );
+        let default = Logit.start(&sample);
+        let start = match &options.start {
+            Some(given) => chart.start(given, &default)?,
+            None => warm_up(&logit, default, None)?,
+        };
+        let mut newton = Newton::at(&penalised, start)?;
+        let (mut theta, mut value) = (newton.theta.clone(), newton.sums.loglik);
+        if stop.iterations > 0 {
+            let mut ending =
+                newton.climb(Stop { iterations: stop.iterations.min(CHEAP_STEPS), ..stop })?;
+            penalised.exact.set(ending != Ending::Converged && logit.len() <= MOST_EXACT);
+            // The cheaper Hessian converges only linearly, so the last step must be a short one.
+            for _ in 0..CHEAP_STEPS {
+                if ending != Ending::Converged || newton.step(None).decrement > stop.tolerance {
+                    ending = newton.climb(stop)?;
+                }
+            }
+            if ending != Ending::Converged {
+                return Err(failure(&logit, &newton, ending));
+            }
+            (theta, value) = newton.summit();
+        }
+
+        let information =
+            DMatrix::from_row_slice(theta.len(), theta.len(), &penalised.information.take());
+        let mut fit = Fit::new(&FIRTH, &logit, Solution::new(theta, inverse(information)))?;
+        // The determinant in the caller's units differs by the columns' scales.
+        let basis = &sample.equations[0].basis;
+        let scales: f64 = basis.kept().iter().map(|&term| basis.standard(term).1.ln()).sum();
+        fit.gradient = chart.gradient(&fit.working.theta, &newton.sums.gradient);
+        fit.record([
+            ("penalised_loglik", value - scales),
+            ("iterations", newton.iterations as f64),
+        ]);
+        fit.mark_converged(stop.iterations > 0);
+        fit.test_slopes(None);
+        Ok(fit)
+    })
+}
+
+struct Penalised<'a> {
+    logit: &'a Likelihood<'a>,
+    exact: Cell<bool>,
+    /// I at the last point.
+    information: Cell<Vec<f64>>,
+}
+
+impl Objective for Penalised<'_> {
+    fn evaluate(&self, theta: &[f64], _: Order) -> Result<Sums> {
+        let (chain, len, exact) = (&self.logit.chain, theta.len(), self.exact.get());
+        let mut sums = self.logit.evaluate(theta, Order::Hessian)?;
+        self.information.set(sums.information.clone());
+        let root =
+            DMatrix::from_row_slice(len, len, &sums.information).cholesky().map(|own| own.unpack());
+        let Some(whitener) =
+            root.and_then(|root| root.solve_lower_triangular(&DMatrix::identity(len, len)))
+        else {
+            return Ok(Sums { loglik: f64::NEG_INFINITY, ..sums });
+        };
+        sums.loglik -= whitener.diagonal().iter().map(|value| value.ln()).sum::<f64>();
+
+        // The sums are the gradient, the Hessian's first part, then each whitened Tⱼ.
+        let (rows, square) = (whitener.transpose(), len * len);
+        let pass = self.logit.pass(len + square * if exact { 1 + len } else { 1 }, len + 4);
+        let parts = self.logit.runner.sum(&pass, &|block, scratch, sums| {
+            let (span, design, (whitened, scratch)) =
+                (&block.span, chain.design(block, 0), scratch.split_at_mut(len));
+            let [pull, bend, skew, product, ..] = scratch else { return Ok(()) };
+            for (j, (out, row)) in whitened.iter_mut().zip(rows.as_slice().chunks(len)).enumerate()
+            {
+                combine(span, &design[..=j], row, out);
+            }
+            chain.index(block, theta, 0, pull);
+            for_rows!(span, i => {
+                let p = Jet::<_, 1>::variable(pull.at(i), 0, 1.0).logistic();
+                let (w, weight) = (p.slope[0], block.roles.weight.at(i));
+                let mut q = i.splat(0.0);
+                for column in &*whitened {
+                    q = column.at(i).mul_add(column.at(i), q);
+                }
+                skew.set(i, weight * p.bend[0][0]);
+                pull.set(i, 0.5 * skew.at(i) * q);
+                bend.set(i, weight * q * w * if exact { w.mul_add(3.0, -0.5) } else { w });
+            });
+            project(span, design, pull, sums);
+            gram(span, design, Some(bend), &mut sums[len..], len);
+            for (column, sums) in design.iter().zip(sums[len + square..].chunks_mut(square)) {
+                for_rows!(span, i => product.set(i, skew.at(i) * column.at(i)));
+                gram(span, whitened, Some(product), sums, len);
+            }
+            Ok(())
+        })?;
+        add_scaled(&mut sums.gradient, 1.0, &parts);
+        add_scaled(&mut sums.information, 1.0, &parts[len..]);
+        let skews: Vec<_> = parts[len + square..]
+            .chunks(square)
+            .map(|own| symmetric(DMatrix::from_row_slice(len, len, own)))
+            .collect();
+        for (j, one) in skews.iter().enumerate() {
+            for (k, other) in skews[..=j].iter().enumerate() {
+                sums.information[j * len + k] += 0.5 * dot(one.as_slice(), other.as_slice());
+            }
+        }
+        Ok(sums)
+    }
+
+    fn bounded(&self) -> Vec<Bounded> {
+        Vec::new()
+    }
+
+    fn flatness(&self, _: &[f64], _: &[f64]) -> f64 {
+        1.0
+    }
+
+    fn observations(&self) -> f64 {
+        self.logit.observations()
+    }
+
+    fn hessian_cost(&self) -> f64 {
+        1.0
+    }
+}
