@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
-# Heckman's outcome equation leaves out this many of the selection equation's columns.
+# An outcome's equation leaves out this many columns of z. They are also the instruments.
 EXCLUDED = 3
 
 CLUSTERS = 100_000
+CLASSES = 5
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Case:
     rows: int
     cols: int
     # The least ratio to the fastest peer or, with a `baseline`, the most ratio to that.
-    target: float
+    target: float | None
     peers: tuple[str, ...] = ()
     # Other work by mills on the same shape, timed beside this.
     baseline: str | None = None
@@ -48,6 +49,19 @@ CASES = [
     Case("robust", 1_000_000, 20, 1.6, baseline="probit"),
     Case("cluster", 1_000_000, 20, 1.6, baseline="probit"),
     Case("margins", 1_000_000, 20, 1, baseline="probit"),
+    Case("mlogit", 200_000, 20, 12, ("scikit-learn", "statsmodels")),
+    Case("ologit", 200_000, 20, 10, ("gretl",)),
+    Case("oprobit", 200_000, 20, 10, ("gretl",)),
+    Case("poisson", 200_000, 20, 10, ("gretl", "glum", "statsmodels")),
+    Case("intreg", 200_000, 20, 10, ("gretl", "R")),
+    Case("firth", 200_000, 20, 10, ("R",)),
+    Case("iv", 200_000, 20, 10, ("gretl",)),
+    Case("treatment-twostep", 200_000, 20, 10, ("gretl",)),
+    Case("treatment-iv", 200_000, 20, 10, ("gretl",)),
+    Case("switching-twostep", 200_000, 20, 10, ("gretl",)),
+    Case("treatment", 200_000, 20, None, baseline="heckman"),
+    Case("switching", 200_000, 20, None, baseline="heckman"),
+    Case("heckprobit", 200_000, 20, None, baseline="heckman"),
     Case("probit", 753, 8, 10, ("statsmodels", "gretl")),
     Case("tobit", 753, 8, 10, ("R", "gretl")),
     Case("twostep", 753, 8, 10, ("gretl",)),
@@ -74,30 +88,63 @@ def survey(rng: np.random.Generator, rows: int, cols: int) -> tuple[Array, Array
     return x, (x - x.mean(axis=0)) / x.std(axis=0)
 
 
+def one_equation(work: str, rng: np.random.Generator, standard: Array) -> tuple[Array, Array]:
+    """The outcome, and a second column: cluster labels, or the upper ends of intervals."""
+    rows, cols = standard.shape
+    indices = standard @ rng.standard_normal((cols, CLASSES)) / np.sqrt(cols)
+    index, clusters = 0.4 + indices[:, 0], 1.0 * rng.integers(CLUSTERS, size=rows)
+    is_logistic = work in ("logit", "firth", "ologit")
+    y = index + (rng.logistic(size=rows) if is_logistic else rng.standard_normal(rows))
+    match work:
+        case "logit" | "firth" | "probit" | "robust" | "cluster" | "margins":
+            return 1.0 * (y > 0), clusters
+        case "tobit":
+            return np.maximum(y, 0.0), clusters
+        case "poisson":
+            return 1.0 * rng.poisson(np.exp(0.6 * index)), clusters
+        case "mlogit":
+            return 1.0 * np.argmax(0.7 * indices + rng.gumbel(size=indices.shape), axis=1), clusters
+        case "ologit" | "oprobit":
+            return 1.0 * np.digitize(y, [-1.2, 0.0, 0.7, 2.0]), clusters
+        case "intreg":
+            ends = np.array([np.nan, -1.5, -0.5, 0.0, 0.5, 1.0, 2.5, np.nan])
+            bins = np.digitize(y, ends[1:-1])
+            return ends[bins], ends[bins + 1]
+    return y, clusters
+
+
+def two_equations(work: str, rng: np.random.Generator, standard: Array) -> tuple[Array, Array]:
+    """The outcome, and the indicator or the endogenous column. Their errors have correlation 0.5."""
+    rows, cols = standard.shape
+    beta, gamma = rng.standard_normal((2, cols)) / np.sqrt(cols)
+    beta[-EXCLUDED:], gamma[-EXCLUDED:] = 0.0, 0.3
+    v = rng.standard_normal(rows)
+    latent = 0.3 + standard @ gamma + v
+    y = 0.4 + standard @ beta + 0.5 * v + np.sqrt(0.75) * rng.standard_normal(rows)
+    chosen = 1.0 * (latent > 0)
+    match work.partition("-")[0]:
+        case "iv":
+            return y + latent, latent
+        case "treatment":
+            return y + chosen, chosen
+        case "switching":
+            return np.where(latent > 0, 1.0 + 1.3 * y - v, y), chosen
+        case "heckprobit":
+            return (y > 0) * chosen, chosen
+    return y * chosen, chosen
+
+
 def simulate(case: Case, seed: int) -> Array:
-    """The columns y, selected or cluster, then the regressors; or one for a normal function."""
+    """The outcome, a second column, then the regressors; or one column for a normal function."""
     rng = np.random.default_rng(seed)
     if case.work == "quantile":
         return rng.uniform(size=(case.rows, 1))
     if case.cols == 0:
         return 3.0 * rng.standard_normal((case.rows, 1))
-    drawn = 2 * case.rows if case.work == "truncreg" else case.rows
-    x, standard = survey(rng, drawn, case.cols)
-    beta, gamma = rng.standard_normal((2, case.cols)) / np.sqrt(case.cols)
-    error, selected = rng.standard_normal(drawn), np.ones(drawn)
-    if case.work in ("twostep", "heckman"):
-        beta[-EXCLUDED:], gamma[-EXCLUDED:] = 0.0, 0.3
-        selected = 1.0 * (0.3 + standard @ gamma + error > 0)
-        error = 0.5 * error + np.sqrt(0.75) * rng.standard_normal(drawn)
-    if case.work == "logit":
-        error = rng.logistic(size=drawn)
-    y = 0.4 + standard @ beta + error
-    if case.work in ("logit", "probit", "robust", "cluster", "margins"):
-        y = 1.0 * (y > 0)
-    if case.work == "tobit":
-        y = np.maximum(y, 0.0)
-    second = rng.integers(CLUSTERS, size=drawn) if case.work == "cluster" else selected
-    data = np.column_stack([y * selected, second, x])
+    x, standard = survey(rng, 2 * case.rows if case.work == "truncreg" else case.rows, case.cols)
+    has_two = case.work.startswith(("twostep", "heck", "treatment", "switching", "iv"))
+    y, second = (two_equations if has_two else one_equation)(case.work, rng, standard)
+    data = np.column_stack([y, second, x])
     return data[y > 0][: case.rows] if case.work == "truncreg" else data
 
 

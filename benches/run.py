@@ -21,10 +21,10 @@ NORMAL_AGREEMENT = 1e-12
 
 
 def gap(ours: Timing, theirs: Timing) -> float:
-    """The largest difference over the estimates that both report."""
+    """The largest difference over the estimates and the errors that both report."""
     count = len(theirs.coef)
     se = np.abs(ours.se[:count])
-    return float(np.max(np.abs([ours.coef[:count] - theirs.coef, se - theirs.se]) / se))
+    return float(np.nanmax(np.abs([ours.coef[:count] - theirs.coef, se - theirs.se]) / se))
 
 
 def duration(seconds: float) -> str:
@@ -56,8 +56,8 @@ def compare(case: Case, seed: int, path: Path) -> bool:
         ratio = max(own.seconds / other.seconds for own, other in zip(ours, base, strict=True))
         cells = [
             f"mills {case.baseline}, {durations(base)}",
-            f"{ratio:.2f} of it" + ("" if ratio <= case.target else " (short)"),
-            f"at most {case.target}",
+            f"{ratio:.2f} of it" + ("" if ratio <= (case.target or np.inf) else " (short)"),
+            f"at most {case.target}" if case.target else "no peer installs",
             "",
         ]
     else:
@@ -65,7 +65,7 @@ def compare(case: Case, seed: int, path: Path) -> bool:
         ratio = peers[name].seconds / max(timing.seconds for timing in ours)
         cells = [
             f"{name}, {duration(peers[name].seconds)}",
-            f"{ratio:.1f}x" + ("" if ratio >= case.target else " (short)"),
+            f"{ratio:.1f}x" + ("" if ratio >= (case.target or 0) else " (short)"),
             f"{case.target}x",
             f"{worst:.0e}",
         ]

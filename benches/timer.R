@@ -16,9 +16,16 @@ ols <- function() {
 }
 
 # survreg.fit takes status 1 for an exact value and 2 for a left-censored one.
-outcome <- cbind(y, ifelse(y > 0, 1, 2))
+# Status 0 is right-censored, and 3 an interval.
+upper <- data[, 2]
+outcome <- if (arguments[1] == "intreg") {
+  cbind(ifelse(is.na(y), upper, y), upper, ifelse(is.na(y), 2, ifelse(is.na(upper), 0, 3)))
+} else {
+  cbind(y, ifelse(y > 0, 1, 2))
+}
+outcome[is.na(outcome)] <- 1
 control <- survival::survreg.control()
-tobit <- function() {
+censored <- function() {
   fit <- survival::survreg.fit(
     x, outcome,
     weights = NULL, offset = NULL, init = NULL, controlvals = control,
@@ -27,7 +34,12 @@ tobit <- function() {
   list(fit$coefficients[1:k], sqrt(diag(fit$var))[1:k])
 }
 
-work <- list(ols = ols, tobit = tobit)[[arguments[1]]]
+firth <- function() {
+  fit <- logistf:::logistf.fit(x, y)
+  list(fit$beta, sqrt(diag(fit$var)))
+}
+
+work <- list(ols = ols, tobit = censored, intreg = censored, firth = firth)[[arguments[1]]]
 times <- c()
 while (length(times) < 3 || sum(times) < as.numeric(arguments[3])) {
   start <- Sys.time()

@@ -8,8 +8,8 @@
 
 typedef struct problem {
   const char *work;
-  mills_vector y, selected;
-  mills_matrix x, z;
+  mills_vector y, second;
+  mills_matrix x, z, endogenous, instruments;
   double *out;
   mills_options *options;
   /* For work that follows a fit. */
@@ -60,7 +60,7 @@ static void prepare(problem *p) {
   if (strcmp(p->work, "robust") == 0) {
     mills_options_set_vcov(p->options, MILLS_VCOV_ROBUST);
   } else if (strcmp(p->work, "cluster") == 0) {
-    mills_options_set_clusters(p->options, &p->selected);
+    mills_options_set_clusters(p->options, &p->second);
   } else if (strcmp(p->work, "margins") == 0) {
     require(mills_probit(&p->y, &p->z, NULL, &p->fit, NULL) == MILLS_OK, "no probit");
     p->data = mills_data_new();
@@ -78,7 +78,7 @@ static mills_status run(const problem *p, result *made, mills_error **error) {
   if (strcmp(p->work, name) == 0) {                                                                \
     return call;                                                                                   \
   }
-  const mills_vector *y = &p->y, *selected = &p->selected;
+  const mills_vector *y = &p->y, *second = &p->second;
   const mills_matrix *x = &p->x, *z = &p->z;
   mills_fit **fit = &made->fit;
   WORK("cdf", mills_normal_cdf_array(y->data, y->len, p->out, NULL, error))
@@ -92,8 +92,23 @@ static mills_status run(const problem *p, result *made, mills_error **error) {
   WORK("margins", mills_fit_margins(p->fit, p->data, NULL, p->margins, NULL, &made->table, error))
   WORK("tobit", mills_tobit(y, z, 0, INFINITY, NULL, fit, error))
   WORK("truncreg", mills_truncreg(y, z, 0, INFINITY, NULL, fit, error))
-  WORK("twostep", mills_heckman(y, x, selected, z, MILLS_METHOD_TWOSTEP, NULL, fit, error))
-  WORK("heckman", mills_heckman(y, x, selected, z, MILLS_METHOD_ML, NULL, fit, error))
+  WORK("firth", mills_firth(y, z, NULL, fit, error))
+  WORK("mlogit", mills_mlogit(y, z, NULL, fit, error))
+  WORK("ologit", mills_ologit(y, z, NULL, fit, error))
+  WORK("oprobit", mills_oprobit(y, z, NULL, fit, error))
+  WORK("poisson", mills_poisson(y, z, NULL, fit, error))
+  WORK("intreg", mills_intreg(y, second, z, NULL, fit, error))
+  WORK("iv", mills_iv(y, x, &p->endogenous, &p->instruments, NULL, fit, error))
+  WORK("heckprobit", mills_heckprobit(y, x, second, z, NULL, fit, error))
+  WORK("treatment", mills_treatment(y, x, second, z, MILLS_METHOD_ML, NULL, fit, error))
+  WORK("treatment-twostep",
+       mills_treatment(y, x, second, z, MILLS_METHOD_TWOSTEP, NULL, fit, error))
+  WORK("treatment-iv", mills_treatment(y, x, second, z, MILLS_METHOD_IV, NULL, fit, error))
+  WORK("switching", mills_switching(y, x, second, z, MILLS_METHOD_ML, NULL, fit, error))
+  WORK("switching-twostep",
+       mills_switching(y, x, second, z, MILLS_METHOD_TWOSTEP, NULL, fit, error))
+  WORK("twostep", mills_heckman(y, x, second, z, MILLS_METHOD_TWOSTEP, NULL, fit, error))
+  WORK("heckman", mills_heckman(y, x, second, z, MILLS_METHOD_ML, NULL, fit, error))
   return MILLS_ERROR_ARGUMENT;
 }
 
@@ -118,9 +133,11 @@ int main(int argc, char **argv) {
   problem p = {.work = argv[1], .y = {data, rows, 1}, .out = numbers(rows)};
   if (cols > 2) {
     int by_rows = strcmp(argv[3], "rows") == 0;
-    p.selected = (mills_vector){data + rows, rows, 1};
+    p.second = (mills_vector){data + rows, rows, 1};
     p.x = stored(data + 2 * rows, rows, cols - 2 - strtoul(argv[4], NULL, 10), by_rows);
     p.z = stored(data + 2 * rows, rows, cols - 2, by_rows);
+    p.endogenous = stored(data + rows, rows, 1, by_rows);
+    p.instruments = stored(data + (2 + p.x.cols) * rows, rows, p.z.cols - p.x.cols, by_rows);
   }
 
   prepare(&p);

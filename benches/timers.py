@@ -3,13 +3,14 @@
 import subprocess
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import glum
 import numpy as np
 import scipy.special
 import statsmodels.api as sm
+from sklearn.linear_model import LogisticRegression
 
 from cases import EXCLUDED, Array, Case
 
@@ -58,12 +59,31 @@ def mills(case: Case, path: Path, layout: str) -> Timing:
     )
 
 
+# gretl has no command for a treatment or for switching, so these are the steps without the
+# corrected errors. A probit's $uhat is its Mills term.
+GRETL = {
+    "twostep": ["heckit y X ; s Z --two-step"],
+    "heckman": ["heckit y X ; s Z"],
+    "ologit": ["logit y Z"],
+    "oprobit": ["probit y Z"],
+    "intreg": ["intreg y s Z"],
+    "iv": ["tsls y X s ; Z"],
+    "treatment-twostep": ["probit s Z", "series h = $uhat", "ols y X s h"],
+    "treatment-iv": ["probit s Z", "series p = $yhat", "tsls y X s ; X p"],
+    "switching-twostep": [
+        "probit s Z",
+        "series h = $uhat",
+        "series w = 1 - s",
+        "wls s y X h",
+        "wls w y X h",
+    ],
+}
+
+
 def gretl(case: Case, path: Path, _: Array) -> Timing:
-    """A gretl command, timed by gretl's own stopwatch."""
-    command = {
-        "twostep": "heckit y X ; s Z --two-step",
-        "heckman": "heckit y X ; s Z",
-    }.get(case.work, f"{case.work} y Z")
+    """gretl's commands, timed by its own stopwatch."""
+    lines = GRETL.get(case.work, [f"{case.work} y Z"])
+    command = "\n".join(line if line.startswith("series") else f"{line} --quiet" for line in lines)
     script = path.with_suffix(".inp")
     template = (HERE / "timer.inp").read_text()
     script.write_text(
@@ -71,7 +91,8 @@ def gretl(case: Case, path: Path, _: Array) -> Timing:
             rows=case.rows, path=path, excluded=EXCLUDED, budget=BUDGET, command=command
         )
     )
-    return external("gretlcli", "--batch", "--quiet", script)
+    timing = external("gretlcli", "--batch", "--quiet", script)
+    return replace(timing, se=np.nan * timing.se) if case.work.endswith("-twostep") else timing
 
 
 def r(case: Case, path: Path, _: Array) -> Timing:
@@ -82,25 +103,39 @@ def r(case: Case, path: Path, _: Array) -> Timing:
 def statsmodels(case: Case, _: Path, data: Array) -> Timing:
     """Newton's method, without the check of rank."""
     y, x = data[:, 0].copy(), sm.add_constant(data[:, 2:])
-    model = sm.Logit if case.work == "logit" else sm.Probit
+    models = {"logit": sm.Logit, "probit": sm.Probit, "mlogit": sm.MNLogit, "poisson": sm.Poisson}
+    model = models[case.work]
 
     def call() -> tuple[Array, Array]:
         fit = model(y, x, hasconst=True, check_rank=False).fit(disp=False)
-        return fit.params, fit.bse
+        return fit.params.ravel("F"), fit.bse.ravel("F")
 
     return best_of(call)
 
 
-def glum_logit(_case: Case, _: Path, data: Array) -> Timing:
+def glum_glm(case: Case, _: Path, data: Array) -> Timing:
     """IRLS to a gradient of 1e-8, then the inverse information."""
     y, x = data[:, 0].copy(), np.asfortranarray(data[:, 2:])
 
     def call() -> tuple[Array, Array]:
-        model = glum.GeneralizedLinearRegressor(family="binomial", alpha=0, gradient_tol=1e-8)
+        family = "binomial" if case.work == "logit" else case.work
+        model = glum.GeneralizedLinearRegressor(family=family, alpha=0, gradient_tol=1e-8)
         model.fit(x, y)
         se = model.std_errors(x, y, robust=False, dispersion=1.0)
         # glum scales its covariance by n/(n - k).
         return np.r_[model.intercept_, model.coef_], se * np.sqrt(1 - len(se) / len(y))
+
+    return best_of(call)
+
+
+def scikit_learn(_case: Case, _: Path, data: Array) -> Timing:
+    """Newton-Cholesky without a penalty. It gives no standard errors."""
+    y, x = data[:, 0].copy(), np.ascontiguousarray(data[:, 2:])
+
+    def call() -> tuple[Array, Array]:
+        model = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-6).fit(x, y)
+        coef = np.column_stack([model.intercept_, model.coef_])
+        return (coef[1:] - coef[0]).ravel(), np.full(coef[1:].size, np.nan)
 
     return best_of(call)
 
@@ -117,6 +152,7 @@ PEERS: dict[str, Callable[[Case, Path, Array], Timing]] = {
     "gretl": gretl,
     "R": r,
     "statsmodels": statsmodels,
-    "glum": glum_logit,
+    "glum": glum_glm,
+    "scikit-learn": scikit_learn,
     "scipy": scipy_special,
 }

@@ -166,9 +166,9 @@ fn likelihoods_without_one_maximum_are_diagnosed() {
     for has_scores in [false, true] {
         let run = |problem: Problem| {
             let start = vec![0.0; 1 + problem.x.len()];
-            mle(&problem, &|theta| Some(logliks(&problem, theta)), &start, has_scores)
-                .err()
-                .unwrap()
+            let outcome =
+                mle(&problem, &|theta| Some(logliks(&problem, theta)), &start, has_scores);
+            outcome.map(|fit| fit.summary()).unwrap_err()
         };
         let separated = run(Problem::new(Logit, &X.map(|x| f64::from(x > 4.0)), &[&X]));
         assert!(

@@ -53,34 +53,57 @@ static inline sample simulate(size_t rows, size_t cols) {
                   {values + 3, rows, cols, stride, 1, NULL}};
 }
 
-enum { ESTIMATORS = 7 };
+enum { ESTIMATORS = 20 };
+
+static inline mills_status run(int estimator, const sample *s, mills_fit **fit) {
+  const mills_vector *y = &s->y, *positive = &s->positive, *selected = &s->selected;
+  const mills_matrix *x = &s->x, *z = &s->z;
+  mills_matrix chosen = {selected->data, z->rows, 1, z->row_stride, 1, NULL};
+  mills_matrix excluded = {z->data + x->cols, z->rows, 1, z->row_stride, 1, NULL};
+  switch (estimator) {
+  case 0:
+    return mills_ols(y, x, NULL, fit, NULL);
+  case 1:
+    return mills_logit(positive, x, NULL, fit, NULL);
+  case 2:
+    return mills_probit(positive, x, NULL, fit, NULL);
+  case 3:
+    return mills_tobit(y, x, 0, INFINITY, NULL, fit, NULL);
+  case 4:
+    return mills_truncreg(y, x, 0, INFINITY, NULL, fit, NULL);
+  case 5:
+    return mills_firth(positive, x, NULL, fit, NULL);
+  case 6:
+    return mills_mlogit(positive, x, NULL, fit, NULL);
+  case 7:
+    return mills_ologit(positive, x, NULL, fit, NULL);
+  case 8:
+    return mills_oprobit(positive, x, NULL, fit, NULL);
+  case 9:
+    return mills_poisson(positive, x, NULL, fit, NULL);
+  case 10:
+    return mills_intreg(y, y, x, NULL, fit, NULL);
+  case 11:
+    return mills_iv(y, x, &chosen, &excluded, NULL, fit, NULL);
+  case 12:
+    return mills_heckprobit(positive, x, selected, z, NULL, fit, NULL);
+  case 13:
+  case 14:
+    return mills_heckman(y, x, selected, z, estimator - 13, NULL, fit, NULL);
+  case 15:
+  case 16:
+    return mills_switching(y, x, selected, z, estimator - 15, NULL, fit, NULL);
+  default:
+    return mills_treatment(y, x, selected, z, estimator - 17, NULL, fit, NULL);
+  }
+}
 
 /* Runs one of the estimators, and gives the slope of the first regressor. */
 static inline mills_status estimate(int estimator, const sample *s, double *slope) {
   mills_fit *fit = NULL;
-  mills_status status = MILLS_OK;
-  switch (estimator) {
-  case 0:
-    status = mills_ols(&s->y, &s->x, NULL, &fit, NULL);
-    break;
-  case 1:
-    status = mills_logit(&s->positive, &s->x, NULL, &fit, NULL);
-    break;
-  case 2:
-    status = mills_probit(&s->positive, &s->x, NULL, &fit, NULL);
-    break;
-  case 3:
-    status = mills_tobit(&s->y, &s->x, 0, INFINITY, NULL, &fit, NULL);
-    break;
-  case 4:
-    status = mills_truncreg(&s->y, &s->x, 0, INFINITY, NULL, &fit, NULL);
-    break;
-  default:
-    status =
-        mills_heckman(&s->y, &s->x, &s->selected, &s->z,
-                      estimator == 5 ? MILLS_METHOD_TWOSTEP : MILLS_METHOD_ML, NULL, &fit, NULL);
-  }
-  *slope = fit ? mills_fit_coef(fit)[1] : NAN;
+  mills_status status = run(estimator, s, &fit);
+  size_t first = estimator == 7 || estimator == 8 ? 0 : 1; /* an ordered model has no constant */
+  *slope = fit ? mills_fit_coef(fit)[first] : NAN;
   mills_fit_free(fit);
   return status;
 }

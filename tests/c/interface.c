@@ -8,7 +8,34 @@ static int32_t cancel_third(void *user, const mills_progress *progress) {
   return ++*(size_t *)user == 3;
 }
 
+/* Waiting times with the rate theta[0]. */
+static int32_t exponential(void *user, const double *theta, size_t len, double *loglik,
+                           double *scores, size_t rows) {
+  CHECK(len == 1);
+  for (size_t i = 0; i < rows; i++) {
+    double time = ((const double *)user)[i];
+    loglik[i] = log(theta[0]) - theta[0] * time;
+    if (scores != NULL) {
+      scores[i] = 1 / theta[0] - time;
+    }
+  }
+  return 0;
+}
+
+static void own_likelihood(int32_t has_scores) {
+  double times[] = {1, 2, 3, 10}, first = 5;
+  const char *names[] = {"rate"};
+  mills_likelihood likelihood = {exponential, times, 4, has_scores, names};
+  mills_fit *fit = NULL;
+  CHECK(mills_mle(&likelihood, &(mills_vector){&first, 1, 1}, NULL, &fit, NULL) == MILLS_OK);
+  CHECK(fabs(mills_fit_coef(fit)[0] - 0.25) < 1e-9 && fabs(mills_fit_se(fit)[0] - 0.125) < 1e-8);
+  CHECK(strcmp(mills_fit_name(fit, 0), "rate") == 0);
+  mills_fit_free(fit);
+}
+
 int main(void) {
+  own_likelihood(0);
+  own_likelihood(1);
   const double rows[8][2] = {{0, 1}, {0, 2}, {1, 3}, {0, 4}, {3, 5}, {2, 6}, {5, 7}, {4, 8}};
   const char *names[] = {"dose"};
   mills_vector y = {&rows[0][0], 8, 2};
@@ -46,6 +73,8 @@ int main(void) {
 
   CHECK(fabs(mills_normal_logcdf(-40) + 804.6084420137538) < 1e-12);
   CHECK(fabs(mills_inverse_mills(-40) - 40.02496884720726) < 1e-13);
+  CHECK(fabs(mills_bivariate_cdf(0, 0, 0.5) - 1.0 / 3) < 1e-14);
+  CHECK(fabs(mills_bivariate_logcdf(-40, -40, 0) + 2 * 804.6084420137538) < 1e-10);
   CHECK(mills_version()[0] != '\0');
   mills_fit_free(NULL);
   mills_table_free(NULL);

@@ -31,6 +31,11 @@ expect "the README's example" prints 1 '^wage  *0\.96899' "$bin/readme"
 expect "the Mroz example" prints 1 '^educ  *0\.1090655 ' "$bin/examples/mroz" tests/data/mroz.csv
 expect "least squares is biased" prints 3 'least squares.*biased' "$bin/examples/bias"
 expect "the corrections are not" prints 4 'recovers the truth' "$bin/examples/bias"
+expect "the paper's example" prints 1 'works with probability 0\.' "$bin/examples/paper" tests/data/mroz.csv
+expect "syndication is selected" prints 1 'least squares.*biased' "$bin/examples/syndication"
+expect "its three corrections" prints 3 'recovers the truth' "$bin/examples/syndication"
+expect "endogeneity biases" prints 3 'least squares.*biased' "$bin/examples/instruments"
+expect "instruments mend it" prints 3 'two stages.*recovers the truth' "$bin/examples/instruments"
 if [ "$(uname)" = Darwin ]; then
   expect exports exports_the_header_and_nothing_else
 else
