@@ -184,7 +184,7 @@ pub(super) fn across_plateau(likelihood: &Likelihood, mut newton: Newton) -> Res
 fn first_point<'a>(likelihood: &'a Likelihood, start: Option<&Vector>) -> Result<Newton<'a>> {
     let default = likelihood.model.start(likelihood.sample);
     let given = start.map(|given| Chart::of(likelihood).start(given, &default)).transpose()?;
-    let mut ours = Newton::at(likelihood, warm_up(likelihood, default.clone(), None)?)?;
+    let mut ours = warmed_up(likelihood, default.clone(), None)?;
     if !ours.sums.loglik.is_finite() {
         // A pilot that lacks a class can cross its cut points.
         ours = Newton::at(likelihood, default)?;
@@ -194,16 +194,26 @@ fn first_point<'a>(likelihood: &'a Likelihood, start: Option<&Vector>) -> Result
     Ok(if theirs.sums.loglik > ours.sums.loglik { theirs } else { ours })
 }
 
-/// Improves start values on a sixteenth of a large sample, which saves two or three full passes.
-/// `range` confines the last parameter.
+/// A climb from the end of [`warm_up`].
+pub fn warmed_up<'a>(
+    likelihood: &'a Likelihood,
+    theta: Vec<f64>,
+    range: Option<[f64; 2]>,
+) -> Result<Newton<'a>> {
+    let (theta, information) = warm_up(likelihood, theta, range)?;
+    Newton::with(likelihood, theta, information.filter(|_| likelihood.hessian_cost() > 1.3))
+}
+
+/// Improves start values on a sixteenth of a large sample, which saves two or three full passes,
+/// and estimates the information there. `range` confines the last parameter.
 pub fn warm_up(
     likelihood: &Likelihood,
     theta: Vec<f64>,
     range: Option<[f64; 2]>,
-) -> Result<Vec<f64>> {
+) -> Result<(Vec<f64>, Option<Vec<f64>>)> {
     let rows = (likelihood.sample.tally.rows(Fate::Used) / 16.0).min(131_072.0);
     if rows < (50.0 * likelihood.len() as f64).max(1024.0) {
-        return Ok(theta);
+        return Ok((theta, None));
     }
     let pilot = likelihood.pilot(rows, None);
     let mut newton = Newton::at(&pilot, theta.clone())?;
@@ -214,7 +224,11 @@ pub fn warm_up(
     let shares: Vec<_> = pilot.information_shares(&newton.theta, newton.pivots()).collect();
     let mut blocks = pilot.blocks.iter().filter_map(|own| shares.get(own.clone()));
     let even = blocks.all(|shares| shares.iter().all(|share| *share > 0.05 * shares[0]));
-    Ok(if ending == Ending::Converged && even { newton.summit().0 } else { theta })
+    if ending != Ending::Converged || !even {
+        return Ok((theta, None));
+    }
+    let scale = likelihood.observations() / pilot.observations();
+    Ok((newton.summit().0, Some(newton.sums.information.iter().map(|sum| sum * scale).collect())))
 }
 
 /// The highest log-likelihood with a constant alone in the first equation, if there is one.
@@ -230,9 +244,13 @@ pub fn null_loglik(likelihood: &Likelihood) -> Result<Option<f64>> {
     }
     let sample = sample.null();
     let null = Likelihood::new(&sample, model, runner);
-    let mut newton = Newton::at(&null, warm_up(&null, model.start(&sample), None)?)?;
+    climb_null(warmed_up(&null, model.start(&sample), None)?, null.observations())
+}
+
+/// The top of a null model's likelihood.
+pub fn climb_null(mut newton: Newton, observations: f64) -> Result<Option<f64>> {
     // The error left in the value is the cube of the tolerance, over √n.
-    let tolerance = 1e-3 * null.observations().powf(1.0 / 6.0);
+    let tolerance = 1e-3 * observations.powf(1.0 / 6.0);
     let ending = newton.climb(Stop { tolerance, flatness: 0.0, iterations: ITERATIONS })?;
     Ok((ending == Ending::Converged).then(|| newton.summit().1))
 }

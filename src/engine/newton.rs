@@ -86,7 +86,20 @@ const PATIENCE: usize = 100;
 impl<'a> Newton<'a> {
     /// Evaluates the objective at `theta`.
     pub fn at(objective: &'a dyn Objective, theta: Vec<f64>) -> Result<Self> {
-        let (bounded, sums) = (objective.bounded(), objective.evaluate(&theta, Order::Hessian)?);
+        Self::with(objective, theta, None)
+    }
+
+    /// The same, with an `estimate` of the information for the first step if there is one.
+    pub fn with(
+        objective: &'a dyn Objective,
+        theta: Vec<f64>,
+        estimate: Option<Vec<f64>>,
+    ) -> Result<Self> {
+        let exact = estimate.is_none();
+        let mut sums =
+            objective.evaluate(&theta, if exact { Order::Hessian } else { Order::Gradient })?;
+        sums.information = estimate.unwrap_or(sums.information);
+        let bounded = objective.bounded();
         let held = objective.held();
         let factor = Factor::new(&sums, &bounded, &held);
         Ok(Self {
@@ -97,7 +110,7 @@ impl<'a> Newton<'a> {
             iterations: 0,
             held,
             factor,
-            exact: true,
+            exact,
             drift: f64::INFINITY,
             paused_at: None,
         })

@@ -5,7 +5,7 @@
 //! is believed only if it leaves no doubt.
 
 use super::likelihood::{Likelihood, RHO_BOUND};
-use super::maximise::{Maximum, failure, stop, warm_up};
+use super::maximise::{Maximum, failure, stop, warmed_up};
 use super::model::Constant;
 use super::newton::{Ending, Newton};
 use super::objective::{Objective, Order};
@@ -123,7 +123,7 @@ fn polish(likelihood: &Likelihood, peaks: &[Peak], from_pilot: bool) -> Result<V
     let mut maxima: Vec<Maximum> = Vec::new();
     for Peak { theta, range } in peaks {
         let mut newton = if from_pilot {
-            Newton::at(likelihood, warm_up(likelihood, theta.clone(), Some(*range))?)?
+            warmed_up(likelihood, theta.clone(), Some(*range))?
         } else {
             // Near |ρ| = 1 an interpolated point can be far below the profile, and climb elsewhere.
             let mut walker = Walker::new(likelihood, theta.clone(), 1.0)?;

@@ -67,10 +67,15 @@ impl Variables<'_> {
 
     /// Gives a variable one value on every row, and moves the cells that follow from it.
     pub fn set(&self, block: &mut Block, variable: usize, value: f64, spare: &mut Column) {
-        let variable = &self.variables[variable];
         spare.fill(value);
-        self.cells[variable.source].write(block, spare);
-        self.refresh(block, &variable.followers, spare);
+        self.write(block, variable, spare);
+    }
+
+    /// The same with a value for each row. The column of `values` is used up.
+    pub fn write(&self, block: &mut Block, variable: usize, values: &mut Column) {
+        let variable = &self.variables[variable];
+        self.cells[variable.source].write(block, values);
+        self.refresh(block, &variable.followers, values);
     }
 
     /// The cells that follow from a variable without being its source, one for each column.

@@ -21,8 +21,8 @@ pub enum Measure {
     Shift(usize),
     /// Its derivative by a variable.
     Slope(usize),
-    /// The target with a variable set to a value.
-    At(usize, f64),
+    /// The target with a variable set to the second value, less that with it set to the first.
+    Change(usize, [f64; 2]),
     /// The target at a factor's base level, and then at each of its other levels.
     Levels(usize),
 }
@@ -57,44 +57,52 @@ impl Effects<'_> {
         let (variables, chain) = (self.variables, &self.predictor.chain);
         let (stride, derived) = (1 + chain.len(), variables.derived());
         let parts: usize = measures.iter().map(|&measure| self.parts(measure)).sum();
-        let saved = if measures
-            .iter()
-            .any(|measure| matches!(measure, Measure::At(..) | Measure::Levels(_)))
-        {
-            variables.cells.len()
-        } else {
-            0
-        };
-        let pass = self.predictor.pass(2 + parts * stride, 1 + chain.indices() + saved);
+        let rewrites =
+            measures.iter().any(|own| matches!(own, Measure::Change(..) | Measure::Levels(_)));
+        let (saved, width) =
+            (if rewrites { variables.cells.len() } else { 0 }, 1 + chain.indices());
+        let pass = self.predictor.pass(2 + parts * stride, 1 + 2 * width + saved);
         runner.sum(&pass, &|block, scratch, sums| {
-            let (work, scratch) = scratch.split_at_mut(1 + chain.indices());
+            let (work, scratch) = scratch.split_at_mut(1 + width);
+            let (actual, scratch) = scratch.split_at_mut(width);
             let (saved, scratch) = scratch.split_at_mut(saved);
             self.prepare(block, &derived, work, scratch)?;
             sums[0] += sum_rows!(block.span, i => block.roles.weight.at(i).gt(0.0).pick(1.0, 0.0));
             sums[1] += sum_rows!(block.span, i => block.roles.weight.at(i));
 
-            let (mut rest, mut current) = (&mut sums[2..], false);
+            actual.clone_from_slice(&self.weighted(block, scratch, true)?[..width]);
+
+            // The measures that rewrite the block, and so the target, come last.
+            let mut rest = &mut sums[2..];
             for &measure in measures {
                 let own;
                 (own, rest) = rest.split_at_mut(self.parts(measure) * stride);
-                if let Measure::At(..) | Measure::Levels(_) = measure {
-                    self.add_settings(
-                        block,
-                        measure,
-                        [&mut *work, &mut *saved, &mut *scratch],
-                        own,
-                    )?;
-                    current = false;
-                    continue;
-                }
-                if !std::mem::replace(&mut current, true) {
-                    self.weighted(block, scratch, true)?;
-                }
                 let target = &scratch[chain.blocks.len()..];
                 match measure {
-                    Measure::Shift(index) => self.add_shift(block, index, target, work, own),
-                    Measure::Slope(variable) => self.add_slope(block, variable, target, work, own),
-                    _ => self.add_target(block, target, own),
+                    Measure::Target => self.add_target(block, target, own),
+                    Measure::Shift(index) => {
+                        self.add_shift(block, index, target, &mut work[..width], own)
+                    }
+                    Measure::Slope(variable) => {
+                        self.add_slope(block, variable, target, &mut work[..width], own)
+                    }
+                    Measure::Change(variable, values) => {
+                        self.keeping(block, &[variable], saved, |block| {
+                            self.add_change(
+                                block,
+                                (variable, values),
+                                actual,
+                                [&mut *work, &mut *scratch],
+                                own,
+                            )
+                        })?
+                    }
+                    Measure::Levels(factor) => {
+                        let levels = &variables.factors[factor];
+                        self.keeping(block, levels, saved, |block| {
+                            self.add_levels(block, levels, [&mut *work, &mut *scratch], own)
+                        })?
+                    }
                 }
             }
             Ok(())
@@ -212,35 +220,81 @@ impl Effects<'_> {
         self.predictor.chain.add_chained(block, pulls, &mut sums[1..]);
     }
 
-    /// Adds the target with variables set, and then puts them back.
-    fn add_settings(
+    /// Lets `body` rewrite some variables, and then puts them back.
+    fn keeping(
         &self,
         block: &mut Block,
-        measure: Measure,
-        [work, saved, scratch]: [&mut [Column]; 3],
+        moved: &[usize],
+        saved: &mut [Column],
+        body: impl FnOnce(&mut Block) -> Result<()>,
+    ) -> Result<()> {
+        let Variables { variables, cells, .. } = self.variables;
+        let own = moved.iter().flat_map(|&number| {
+            [&variables[number].source].into_iter().chain(&variables[number].followers)
+        });
+        own.clone().for_each(|&cell| saved[cell].clone_from(cells[cell].column(block)));
+        body(block)?;
+        own.for_each(|&cell| cells[cell].column_mut(block).clone_from(&saved[cell]));
+        Ok(())
+    }
+
+    fn add_levels(
+        &self,
+        block: &mut Block,
+        levels: &[usize],
+        [work, scratch]: [&mut [Column]; 2],
         sums: &mut [f64],
     ) -> Result<()> {
         let (variables, spare) = (self.variables, &mut work[0]);
-        let (moved, base) = match &measure {
-            Measure::At(variable, value) => (std::slice::from_ref(variable), *value),
-            Measure::Levels(factor) => (&variables.factors[*factor][..], 0.0),
-            _ => return Ok(()),
-        };
-        let cells = || {
-            moved
-                .iter()
-                .map(|&number| &variables.variables[number])
-                .flat_map(|own| [&own.source].into_iter().chain(&own.followers))
-        };
-        cells().for_each(|&cell| saved[cell].clone_from(variables.cells[cell].column(block)));
-        moved.iter().for_each(|&number| variables.set(block, number, base, spare));
-        let levels = [None].into_iter().chain(moved.iter().copied().map(Some));
-        for (level, sums) in levels.zip(sums.chunks_mut(1 + self.predictor.chain.len())) {
+        levels.iter().for_each(|&number| variables.set(block, number, 0.0, spare));
+        let base_first = [None].into_iter().chain(levels.iter().copied().map(Some));
+        for (level, sums) in base_first.zip(sums.chunks_mut(1 + self.predictor.chain.len())) {
             level.into_iter().for_each(|number| variables.set(block, number, 1.0, spare));
             self.add_target(block, self.weighted(block, scratch, false)?, sums);
             level.into_iter().for_each(|number| variables.set(block, number, 0.0, spare));
         }
-        cells().for_each(|&cell| variables.cells[cell].column_mut(block).clone_from(&saved[cell]));
+        Ok(())
+    }
+
+    /// A row that has one of the two values has its `actual` target there, so a block of such rows
+    /// is evaluated only once more.
+    fn add_change(
+        &self,
+        block: &mut Block,
+        (number, [from, to]): (usize, [f64; 2]),
+        actual: &[Column],
+        [work, scratch]: [&mut [Column]; 2],
+        sums: &mut [f64],
+    ) -> Result<()> {
+        let [sign, signed @ ..] = work else { return Ok(()) };
+        let (variables, weight) = (self.variables, &block.roles.weight);
+        let cell = &variables.cells[variables.variables[number].source];
+        let (column, [first, second]) =
+            (cell.column(block), [from, to].map(|value| (value - cell.centre) * cell.scale));
+        let others = sum_rows!(block.span, i => {
+            sign.set(i, column.at(i).eq(second).pick(-1.0, 1.0));
+            (column.at(i).eq(first) | column.at(i).eq(second)).pick(0.0, weight.at(i))
+        });
+        let mut add = |block: &Block,
+                       target: &[Column],
+                       sign: &Column,
+                       factor: f64,
+                       signed: &mut [Column]| {
+            for (signed, column) in signed.iter_mut().zip(target) {
+                for_rows!(block.span, i => signed.set(i, column.at(i) * sign.at(i) * factor));
+            }
+            self.add_target(block, signed, sums);
+        };
+        if others == 0.0 {
+            add(block, actual, sign, -1.0, signed);
+        } else {
+            sign.fill(1.0);
+            variables.set(block, number, from, &mut signed[0]);
+            add(block, self.weighted(block, scratch, false)?, sign, -1.0, signed);
+        }
+        for_rows!(block.span, i => signed[0].set(i, sign.at(i).gt(0.0).pick(to, from)));
+        variables.write(block, number, &mut signed[0]);
+        add(block, self.weighted(block, scratch, false)?, sign, 1.0, signed);
         Ok(())
     }
 
@@ -255,9 +309,7 @@ impl Effects<'_> {
                 Kind::Continuous if self.by_log || !self.variables.is_linear(variable) => {
                     slopes.push(Measure::Slope(number))
                 }
-                Kind::Change(values) => {
-                    settings.extend(values.map(|value| Measure::At(number, value)))
-                }
+                Kind::Change(values) => settings.push(Measure::Change(number, values)),
                 _ => {}
             }
         }

@@ -267,9 +267,7 @@ impl<'a> Request<'a> {
                     )
                 }
                 _ if is_level => continue,
-                Kind::Change([from, to]) => part(Measure::At(number, from), 0)
-                    .zip(part(Measure::At(number, to), 0))
-                    .map(|(from, to)| change(from, to)),
+                Kind::Change(values) => part(Measure::Change(number, values), 0).map(Vec::from),
                 Kind::Continuous => part(Measure::Slope(number), 0)
                     .map(Vec::from)
                     .or_else(|| self.linear(number, |index| part(Measure::Shift(index), 0))),

@@ -11,7 +11,7 @@ use super::coefficients::{
     EIGHT_NODES, EIGHT_WEIGHTS, EXCESS_BOTTOM, EXCESS_TOP, SHORT_NODES, SHORT_WEIGHTS,
     SIXTEEN_NODES, SIXTEEN_WEIGHTS,
 };
-use super::elementary::{exp_of_sum, ln};
+use super::elementary::{exp_negative, ln};
 use super::interval::interval;
 use super::normal::{self, PEAK};
 use super::simd::{Lanes, Level, Mask, Simd, dispatch, scalar};
@@ -254,11 +254,11 @@ fn tail_ratio<S: Simd>(x: Lanes<S>) -> Lanes<S> {
     bottom / x.mul_add(bottom, x.polynomial(&EXCESS_TOP))
 }
 
-/// exp(x) for x ≤ 600, with a floor that is lost in any sum here and keeps clear of subnormal
+/// exp(x) for x ≤ 350, with a floor that is lost in any sum here and keeps clear of subnormal
 /// numbers, which are slow.
 #[inline(always)]
 fn decay<S: Simd>(x: Lanes<S>) -> Lanes<S> {
-    exp_of_sum(x.at_least(-300.0), 0.0)
+    exp_negative(x.at_least(-300.0))
 }
 
 #[inline(always)]

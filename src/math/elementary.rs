@@ -12,40 +12,40 @@ const LN_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
 /// Adding this rounds to an integer and leaves it in the low bits.
 const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
 
-/// exp(x) for x ≤ 0.
+/// 2⁻⁵¹². A result is computed 2⁵¹² times too large, so that a subnormal one rounds only once.
+const LOWERED: f64 = f64::from_bits((1023 - 512) << 52);
+
+/// exp(x) for x ≤ 0, down to the subnormals. It also holds up to x = 350.
 #[inline(always)]
 pub fn exp_negative<S: Simd>(x: Lanes<S>) -> Lanes<S> {
-    exp_of_sum(x.at_least(-760.0), 0.0)
+    lifted_exp(x.at_least(-760.0), None, 512) * LOWERED
 }
 
-/// exp(x), taken as infinite beyond x = 600.
+/// exp(x), taken as 0 below x = −700 and as infinite above 700.
 #[inline(always)]
 pub fn exp<S: Simd>(x: Lanes<S>) -> Lanes<S> {
-    x.gt(600.0).pick(f64::INFINITY, exp_of_sum(x.at_least(-760.0), 0.0))
+    x.abs().gt(700.0).pick(x.gt(0.0).pick(f64::INFINITY, 0.0), lifted_exp(x, None, 0))
 }
 
-/// exp(high + low) without rounding the sum, for −1000 ≤ high ≤ 600 and |low| < 1e-4.
+/// factor·exp(high + low) without rounding the sum, for −1000 ≤ high ≤ 0 and |low| < 1e-4.
 #[inline(always)]
-pub fn exp_of_sum<S: Simd>(high: Lanes<S>, low: impl Operand<S>) -> Lanes<S> {
-    // exp(x) = 2^k·exp(r). The power is applied in two factors so that subnormal results round once.
-    const LIFT: u32 = 512;
-    let lift = if_negative(high, f64::from(LIFT));
-    let shifted = high.mul_add(LOG2_E, ROUNDER);
-    let k = shifted - ROUNDER;
-    let r = k.mul_add(-LN_2_HIGH, high) + k.mul_add(-LN_2_LOW, low);
-    let exp_r = (r * r).mul_add(r.polynomial(&EXP), r) + 1.0;
-    exp_r * power_of_two(shifted + lift) * power_of_two(ROUNDER - lift)
+pub fn exp_of_sum<S: Simd>(high: Lanes<S>, low: Lanes<S>, factor: f64) -> Lanes<S> {
+    lifted_exp(high, Some(low), 512) * (factor * LOWERED)
 }
 
+/// exp(high + low)·2^lift = 2^(k + lift)·exp(r), where that is a normal double.
 #[inline(always)]
-fn if_negative<S: Simd>(x: Lanes<S>, value: f64) -> Lanes<S> {
-    x.lt(0.0).pick(value, 0.0)
-}
-
-/// 2^k, given k + [`ROUNDER`].
-#[inline(always)]
-fn power_of_two<S: Simd>(shifted: Lanes<S>) -> Lanes<S> {
-    Lanes::from_bits((shifted.bits() + 1023) << 52)
+fn lifted_exp<S: Simd>(high: Lanes<S>, low: Option<Lanes<S>>, lift: u16) -> Lanes<S> {
+    // The low bits of `shifted` are the biased exponent of the power.
+    let rounder = ROUNDER + f64::from(1023 + lift);
+    let shifted = high.mul_add(LOG2_E, rounder);
+    let k = shifted - rounder;
+    let r = match low {
+        Some(low) => k.mul_add(-LN_2_HIGH, high) + k.mul_add(-LN_2_LOW, low),
+        None => k.mul_add(-LN_2_LOW, k.mul_add(-LN_2_HIGH, high)),
+    };
+    let power = Lanes::from_bits(shifted.bits() << 52);
+    (r * r).mul_add(r.polynomial(&EXP), r).mul_add(power, power)
 }
 
 /// ln(x) for a positive, finite x that is not subnormal.
@@ -92,7 +92,7 @@ mod tests {
                 let large = libm::exp(0.9 * x + 300.0);
                 let ours = dispatch!(level, simd => [
                     exp_negative(Lanes::splat(simd, x)).first(),
-                    exp_of_sum(Lanes::splat(simd, up), 0.0).first(),
+                    exp(Lanes::splat(simd, up)).first(),
                     ln(Lanes::splat(simd, large)).first(),
                     ln_1p(Lanes::splat(simd, small)).first(),
                 ]);

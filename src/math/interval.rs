@@ -1,7 +1,7 @@
 //! The moments of a standard normal between two limits, on vectors.
 
 use super::coefficients::{SHORT_NODES, SHORT_WEIGHTS};
-use super::elementary::{exp_negative, exp_of_sum, ln};
+use super::elementary::{exp_negative, ln};
 use super::normal::{LN_ROOT_2PI, log_cdf};
 use super::simd::{Lanes, Simd};
 
@@ -113,5 +113,5 @@ fn by_quadrature<S: Simd>(a: Lanes<S>, b: Lanes<S>) -> [Lanes<S>; 9] {
 /// φ(x + t)/φ(x), where that is within a factor of e¹⁰ of 1.
 #[inline(always)]
 fn relative_density<S: Simd>(x: Lanes<S>, t: Lanes<S>) -> Lanes<S> {
-    exp_of_sum((-t * t.mul_add(0.5, x)).at_least(-10.0).at_most(10.0), 0.0)
+    exp_negative((-t * t.mul_add(0.5, x)).at_most(10.0))
 }

@@ -22,7 +22,7 @@ pub fn pdf<S: Simd>(x: Lanes<S>) -> Lanes<S> {
     // Rounding x² would cost x²/2 units in the last place. The square of 26 bits is exact.
     let a = x.abs().at_most(40.0);
     let high = a.leading_bits(26);
-    exp_of_sum(-0.5 * high * high, 0.5 * (high - a) * (high + a)) * PEAK
+    exp_of_sum(-0.5 * high * high, 0.5 * (high - a) * (high + a), PEAK)
 }
 
 /// Beyond this the mean excess is 1/a to the last place, and its polynomials could overflow.

@@ -206,7 +206,11 @@ fn level_side(objective: &Differences, maximum: &Maximum) -> Result<Option<usize
         for sign in [-1.0, 1.0] {
             let mut theta = maximum.theta.clone();
             add_scaled(&mut theta, sign / column[j].sqrt(), column);
-            if (objective.weighted(&objective.values(&theta)?) - maximum.sums.loglik).abs() < 1e-3 {
+            let is_level = || {
+                Ok((objective.weighted(&objective.values(&theta)?) - maximum.sums.loglik).abs()
+                    < 1e-3)
+            };
+            if !column[j].is_normal() || is_level()? {
                 return Ok(Some(j));
             }
         }

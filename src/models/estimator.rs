@@ -140,7 +140,17 @@ pub fn check_residual(sample: &Sample) -> Result<()> {
 }
 
 /// Fits a likelihood that has one maximum, and the same with its constant alone.
-pub fn fit_concave(family: &'static Family, mut sample: Sample, runner: &Runner) -> Result<Fit> {
+pub fn fit_concave(family: &'static Family, sample: Sample, runner: &Runner) -> Result<Fit> {
+    fit_with_null(family, sample, runner, null_loglik)
+}
+
+/// The same, given a quicker way to the likelihood of the constant alone.
+pub fn fit_with_null(
+    family: &'static Family,
+    mut sample: Sample,
+    runner: &Runner,
+    null_loglik: fn(&Likelihood) -> Result<Option<f64>>,
+) -> Result<Fit> {
     let model = &*(family.model)(&sample.classes);
     let maximum = maximise(&mut sample, model, runner, runner.options.start.as_ref())?;
     let likelihood = Likelihood::new(&sample, model, runner);

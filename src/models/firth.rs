@@ -58,7 +58,7 @@ pub fn firth(data: &Data, options: &Options) -> Result<Fit> {
         let default = Logit.start(&sample);
         let start = match &options.start {
             Some(given) => chart.start(given, &default)?,
-            None => warm_up(&logit, default, None)?,
+            None => warm_up(&logit, default, None)?.0,
         };
         let mut newton = Newton::at(&penalised, start)?;
         let (mut theta, mut value) = (newton.theta.clone(), newton.sums.loglik);

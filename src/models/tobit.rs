@@ -8,13 +8,16 @@
 //! ln Φ(−r)          at the upper limit
 //! ```
 
-use super::estimator::{CLIMBED, USUAL, check_residual, estimate, fit_concave};
+use super::estimator::{CLIMBED, USUAL, check_residual, estimate, fit_with_null};
 use super::limited_targets::*;
 use super::limits::{self, Beyond};
-use crate::data::Data;
 use crate::data::block::Block;
 use crate::data::sample::Sample;
+use crate::data::{Data, Limit, WeightKind, Weights};
+use crate::engine::likelihood::Likelihood;
+use crate::engine::maximise::{climb_null, null_loglik};
 use crate::engine::model::{Constant, Model, Separation, Terms};
+use crate::engine::newton::Newton;
 use crate::error::{Result, error};
 use crate::fit::{Family, Fit, NoteKind};
 use crate::math::column::{Column, for_rows};
@@ -53,13 +56,58 @@ pub fn tobit(data: &Data, options: &Options) -> Result<Fit> {
             ));
         }
         check_residual(&sample)?;
-        let mut fit = fit_concave(&TOBIT, sample, runner)?;
+        let mut fit = fit_with_null(&TOBIT, sample, runner, constant_alone)?;
         limits::record(data, &mut fit);
         if left + right == 0.0 {
             fit.note(NoteKind::NoneCensored, "No row is censored, so the coefficients are those of least squares; check the limits.");
         }
         Ok(fit)
     })
+}
+
+/// The likelihood of a constant alone. With fixed limits and no offset it depends on the data only
+/// through the two censored weights and two moments, so four weighted rows stand in for them all.
+fn constant_alone(likelihood: &Likelihood) -> Result<Option<f64>> {
+    let (sample, runner) = (likelihood.sample, likelihood.runner);
+    let (data, basis) = (sample.data, &sample.equations[0].basis);
+    let [lower, upper] = [data.lower.fixed(f64::NEG_INFINITY), data.upper.fixed(f64::INFINITY)];
+    let [left, inside, right] = sample.tally.sides;
+    let (origin, scale, [mut first, mut second]) =
+        (sample.origin(), basis.response_scale(), sample.tally.outcome);
+    for (weight, limit) in
+        [(left, lower), (right, upper)].into_iter().filter(|(weight, _)| *weight > 0.0)
+    {
+        let heap = (limit - origin) * scale;
+        (first, second) = (first - weight * heap, second - weight * heap * heap);
+    }
+    let (mean, variance) = (first / inside, second / inside - (first / inside).powi(2));
+    let is_plain =
+        basis.has_intercept() && data.offset.is_none() && runner.options.all_reduce.is_none();
+    // The variance is a difference, and must not be its rounding.
+    if !(is_plain
+        && !(lower.is_nan() || upper.is_nan())
+        && variance * inside > 1e-4 * sample.tally.outcome[1])
+    {
+        return null_loglik(likelihood);
+    }
+
+    let [below, above] = [-1.0, 1.0].map(|sign| origin + (mean + sign * variance.sqrt()) / scale);
+    let (y, weights) = ([below, above, lower, upper], [0.5 * inside, 0.5 * inside, left, right]);
+    let [far_below, far_above] = [f64::NEG_INFINITY, f64::INFINITY];
+    let limits =
+        [[far_below, far_below, lower, far_below], [far_above, far_above, far_above, upper]];
+    let rows = Data {
+        y: Some(y[..].into()),
+        weights: Some(Weights { values: weights[..].into(), kind: WeightKind::Analytic }),
+        lower: Limit::PerRow(limits[0][..].into()),
+        upper: Limit::PerRow(limits[1][..].into()),
+        ..Data::default()
+    };
+    let mut four =
+        Sample { data: &rows, rows: 4, weight_scale: 1.0, complete: true, ..sample.null() };
+    four.equations[0].separations.clear();
+    let null = Likelihood::new(&four, &Tobit, runner);
+    climb_null(Newton::at(&null, Tobit.start(&four))?, 1.0)
 }
 
 struct Tobit;
