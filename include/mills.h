@@ -415,6 +415,11 @@ typedef int32_t mills_method;
 #define MILLS_NOTE_WEAK_INSTRUMENTS 13
 
 /**
+ * A test is NaN because the covariance of what it tests is singular.
+ */
+#define MILLS_NOTE_SINGULAR_COVARIANCE 14
+
+/**
  * dT / dv, the default.
  */
 #define MILLS_EFFECT_DERIVATIVE 0
@@ -608,6 +613,12 @@ mills_status mills_data_set_x(struct mills_data *data, const struct mills_matrix
  */
 mills_status mills_data_set_endogenous(struct mills_data *data,
                                        const struct mills_matrix *endogenous);
+
+/**
+ * Its instruments. They go with `y`, and serve only to drop the rows that lack one.
+ */
+mills_status mills_data_set_instruments(struct mills_data *data,
+                                        const struct mills_matrix *instruments);
 
 /**
  * The indicator of treatment. It goes with `y`, and some targets need it.
@@ -1099,7 +1110,8 @@ mills_status mills_margins_add_product(struct mills_margins *margins,
 /**
  * Marginal effects on a target with delta-method errors: one row for each variable, in the columns
  * of `mills_fit_coefficients`. A name in both equations is one variable. A null `target` is the
- * fit's default, and a null `margins` asks for average derivatives.
+ * fit's default, and a null `margins` asks for average derivatives. After a selection model the
+ * average is over every row, selected or not, so a target that needs `x` reads it on all of them.
  *
  * Derivatives of "censored_mean" have two more columns, `intensive` and `extensive`: the split of
  * McDonald and Moffitt. Each is a target too, which gives its errors.
@@ -1442,7 +1454,8 @@ mills_status mills_fit_residuals(const struct mills_fit *fit,
 /**
  * Writes each row's scores to `out`, one row after another; `len` is the number of rows times
  * `mills_fit_len`. They are the derivatives of the row's log-likelihood by each parameter, times
- * its weight if `data` has weights. Least squares and two steps give their estimating equations.
+ * its weight if `data` has weights. Least squares and two steps give their estimating equations,
+ * and Firth's logit leaves out its penalty.
  * Rows that are not used are as in `mills_fit_residuals`.
  */
 mills_status mills_fit_scores(const struct mills_fit *fit,

@@ -115,6 +115,10 @@ pub struct Block {
     pub roles: Roles,
     /// One for each equation.
     pub frames: Vec<Frame>,
+    /// Which classes are ruled out: see [`super::ruled_out`]. Empty if none can be.
+    pub far: Vec<Column>,
+    /// Room to work that out.
+    pub(super) far_work: Vec<Column>,
     pub(super) spare: Column,
 }
 
@@ -135,11 +139,28 @@ impl Block {
             fate: ZERO,
             may_be_single: true,
         };
-        Self { span: Span::new(level, 0), first_row: 0, roles, frames: Vec::new(), spare: ZERO }
+        Self {
+            span: Span::new(level, 0),
+            first_row: 0,
+            roles,
+            frames: Vec::new(),
+            far: Vec::new(),
+            far_work: Vec::new(),
+            spare: ZERO,
+        }
     }
 
-    /// Makes room for equations with these numbers of terms.
-    pub fn reserve(&mut self, terms: impl ExactSizeIterator<Item = usize>) -> Result<()> {
+    /// Makes room for equations with these numbers of terms, and for `far` columns of that name.
+    pub fn reserve(
+        &mut self,
+        terms: impl ExactSizeIterator<Item = usize>,
+        far: usize,
+    ) -> Result<()> {
+        self.far.truncate(far);
+        if far > 0 {
+            grow(&mut self.far, far, ZERO)?;
+            grow(&mut self.far_work, far + 3, ZERO)?;
+        }
         if self.frames.len() < terms.len() {
             let empty =
                 Frame { columns: Vec::new(), width: 0, weight: ZERO, pushed: ZERO, plain: false };

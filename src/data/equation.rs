@@ -25,8 +25,10 @@ pub enum Response {
     Binary,
     /// The side of a binary y, in a model whose own side is the indicator's.
     SelectedBinary,
-    /// A y that holds the labels of classes.
-    Classes,
+    /// A y that holds the labels of classes in no order.
+    Unordered,
+    /// The same, in the order of the labels.
+    Ordered,
     /// Nothing that least squares could start from.
     Other,
 }

@@ -22,7 +22,10 @@ impl Sample<'_> {
         }
         let (roles, labels) = (&block.roles, &self.classes.labels);
         let is_new = |&i: &usize| roles.weight[i] > 0.0 && !labels.contains(&roles.y[i]);
-        match (0..block.span.rows()).filter(|_| !labels.is_empty()).find(is_new) {
+        match (0..block.span.rows())
+            .filter(|_| !labels.is_empty() && self.data.y.is_some())
+            .find(is_new)
+        {
             Some(i) => Err(error!(
                 Data,
                 "`y` is {} in row {} (counting from 1), which is not a class of the fit",

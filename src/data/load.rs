@@ -23,12 +23,15 @@ fn rows_with<S: Simd>(value: Option<f64>, roles: &Roles, i: At<S>) -> Mask<S> {
     }
 }
 
-/// Makes an end that is not finite open, and y the middle or the finite end, or else missing.
+/// Makes an end that is not finite open, and y a value in the interval, or else missing. That is
+/// the middle, unless one end is so large that it may stand for an open one.
 fn read_interval(span: &Span, roles: &mut Roles) {
     for_rows!(span, i => {
         let (lower, upper) = (roles.lower.at(i), roles.upper.at(i));
         let (has_lower, has_upper) = (lower.abs().le(f64::MAX), upper.abs().le(f64::MAX));
-        let middle = has_upper.pick(0.5 * lower + 0.5 * upper, lower);
+        let middle = lower.abs().gt(1e4 * upper.abs()).pick(upper, 0.5 * lower + 0.5 * upper);
+        let middle = upper.abs().le(1e4 * lower.abs()).pick(middle, lower);
+        let middle = has_upper.pick(middle, lower);
         roles.y.set(i, has_lower.pick(middle, has_upper.pick(upper, f64::NAN)));
         roles.lower.set(i, has_lower.pick(lower, f64::NEG_INFINITY));
         roles.upper.set(i, has_upper.pick(upper, f64::INFINITY));
@@ -48,7 +51,7 @@ impl Sample<'_> {
     ) {
         let runs = rows.runs(number);
         let len = runs.clone().map(|run| run.len()).sum();
-        let Block { span, first_row, roles, frames, spare } = block;
+        let Block { span, first_row, roles, frames, far, far_work, spare } = block;
         *first_row = runs.clone().next().map_or(0, |run| run.start);
         span.reset(len, (followed && rows.is_all()).then_some(*first_row + ROWS));
 
@@ -71,6 +74,10 @@ impl Sample<'_> {
         }
         self.screen_values(span, roles);
         self.outcome.classify(span, roles);
+        if !far.is_empty() {
+            let terms = &frames[0].columns[..self.equations[0].basis.terms()];
+            self.rule_out(span, terms, roles, [far, far_work]);
+        }
         self.weigh(span, roles, frames, spare);
         for &number in wanted {
             self.finish(&self.equations[number], span, roles, &mut frames[number], spare);
@@ -82,7 +89,8 @@ impl Sample<'_> {
 
     /// Whether an equation's columns must be read: for its own sake, or to know the rows.
     fn reads(&self, number: usize, wanted: &[usize]) -> bool {
-        wanted.contains(&number) || !self.complete || !self.equations[number].separations.is_empty()
+        let separates = !self.equations[number].separations.is_empty() || self.far_columns() > 0;
+        wanted.contains(&number) || !self.complete || separates
     }
 
     /// Tells a block what its loads will read, so that it can read ahead.
@@ -242,7 +250,7 @@ impl Sample<'_> {
             Response::Continuous => (&roles.y, scale),
             Response::Binary => (&roles.side, scale),
             Response::SelectedBinary => (&roles.outcome_side, scale),
-            Response::Classes | Response::Other => (&roles.side, 0.0),
+            Response::Unordered | Response::Ordered | Response::Other => (&roles.side, 0.0),
         };
         let continuous = equation.shape.response == Response::Continuous;
         let offset = (self.data.offset.is_some() && continuous).then_some(&roles.offset);

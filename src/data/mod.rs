@@ -10,6 +10,7 @@ pub mod outcome;
 pub mod regression;
 mod roles;
 pub mod rows;
+pub mod ruled_out;
 pub mod sample;
 pub mod settle;
 mod view;

@@ -7,6 +7,7 @@ use super::basis::Basis;
 use super::block::{Block, Fate};
 use super::equation::{Equation, Response, check_width};
 use super::outcome::{Classes, Ends, Outcome};
+use super::ruled_out::RuledOut;
 use super::{Data, Vector, WeightKind};
 use crate::error::{Result, error};
 use crate::math::column::Column;
@@ -69,6 +70,8 @@ pub struct Sample<'a> {
     pub equations: Vec<Equation<'a>>,
     /// The classes of the outcome.
     pub classes: Classes,
+    /// The directions that rule some of them out.
+    pub ruled_out: RuledOut,
     /// The value of the indicator on the only rows that count, unless all do.
     pub among: Option<f64>,
     /// The number of rows in the views.
@@ -108,6 +111,7 @@ impl<'a> Sample<'a> {
             outcome,
             equations,
             classes: Classes::default(),
+            ruled_out: RuledOut::default(),
             among: None,
             rows,
             weight_scale: 1.0,
@@ -147,7 +151,7 @@ impl<'a> Sample<'a> {
 
     /// The same rows in the caller's own units, with nothing set aside.
     pub fn raw(&self) -> Self {
-        let mut raw = self.clone();
+        let mut raw = Self { ruled_out: RuledOut::default(), ..self.clone() };
         for equation in &mut raw.equations {
             equation.basis =
                 Basis::identity(equation.design.cols(), equation.basis.has_intercept());

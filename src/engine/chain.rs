@@ -8,12 +8,10 @@ use crate::data::basis::Share;
 use crate::data::block::Block;
 use crate::data::equation::Equation;
 use crate::data::rows::Rows;
+use crate::data::ruled_out::FAR;
 use crate::data::sample::{Purpose, Sample};
 use crate::math::column::{Column, for_rows, sum_rows};
 use crate::math::gram::{combine, cross, gram, project};
-
-/// Stands for the infinite index of a separated row, in its unit. Every tail is 0 long before.
-const PUSHED: f64 = 1e9;
 
 /// The design of a null model. Rows that are not used have no weight.
 static ONES: [Column; 1] = [Column::filled(1.0)];
@@ -113,7 +111,7 @@ impl<'a> Chain<'a> {
             }
         }
         if !equation.separations.is_empty() {
-            let far = PUSHED * self.unit(theta, index);
+            let far = FAR * self.unit(theta, index);
             for_rows!(span, i => out.set(i, frame.pushed.at(i).mul_add(far, out.at(i))));
         }
     }

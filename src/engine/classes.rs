@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use super::pass::Pass;
 use super::runner::Runner;
 use super::threads::lock;
+use crate::data::equation::Response;
 use crate::data::outcome::MAX_CLASSES;
 use crate::data::rows::Rows;
 use crate::data::sample::Sample;
@@ -82,6 +83,10 @@ pub fn census(sample: &Sample, runner: &Runner) -> Result<Vec<Class>> {
     let (len, single) = (classes.len(), classes.iter().filter(|class| class.count == 1.0).count());
     if len > 5 && 2 * single > len {
         return Err(continuous(&format!("{len} values, {single} of them only once")));
+    }
+    let is_unordered = sample.equations[0].shape.response == Response::Unordered;
+    if is_unordered && len > 20 && labels.iter().any(|label| label.fract() != 0.0) {
+        return Err(continuous(&format!("{len} values, some of them fractions")));
     }
     Ok(classes)
 }

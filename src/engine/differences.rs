@@ -128,7 +128,7 @@ impl<'a> Differences<'a> {
     fn calibrate(&self, theta: &[f64], centre: &[f64], direction: &mut [f64]) -> Result<Line> {
         let size = centre.iter().map(|value| value.abs()).sum::<f64>() / centre.len() as f64;
         let (wanted, mut room) =
-            (BEND * size.max(1e-30).cbrt().min(size.max(1e-30) * 1e3), self.reach.get());
+            ((BEND * size.max(1e-3).cbrt()).max(1e-11 * size), self.reach.get());
         let mut line = self.line(theta, direction)?;
         for _ in 0..60 {
             let bends =

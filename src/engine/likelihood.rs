@@ -95,7 +95,7 @@ impl<'a> Likelihood<'a> {
         let count = match self.model.separation() {
             Separation::None => 0,
             Separation::Rows => self.blocks[0].len(),
-            Separation::Outcomes => self.len(),
+            Separation::Classes(_) => self.len(),
         };
         let linear = regression.pivots.iter().copied().cycle().take(self.first_constant());
         linear.chain(std::iter::repeat(regression.weight)).take(count)

@@ -10,8 +10,9 @@ use super::model::{Constant, Model, Separation};
 use super::newton::{Ending, Newton, Stop};
 use super::objective::{Bounded, Objective, Order, Sums};
 use super::parameters::Chart;
+use super::recession::{self, Limit};
 use super::runner::Runner;
-use super::{recession, separation};
+use super::separation;
 use crate::data::Vector;
 use crate::data::block::Fate;
 use crate::data::equation::Response;
@@ -25,13 +26,13 @@ use crate::text::{list, significant};
 const ITERATIONS: usize = 200;
 
 /// Separation is looked for when rows carry less information than this along some direction.
-pub(super) const FLAT: f64 = 1e-4;
+const FLAT: f64 = 1e-4;
 
 /// With less than this and no separation, a direction is taken to carry no information at all.
-pub(super) const PLATEAU: f64 = 1e-9;
+const PLATEAU: f64 = 1e-9;
 
 /// How many times separation is looked for.
-pub(super) const MOST_LOOKS: usize = 30;
+const MOST_LOOKS: usize = 30;
 
 /// Where a climb ended.
 #[derive(Clone, Debug)]
@@ -44,8 +45,8 @@ pub struct Maximum {
     pub iterations: usize,
     /// The parameters along which the likelihood is flat, and which were held.
     pub flat: Vec<usize>,
-    /// The limit that `theta` stands for, if some outcomes are ruled out.
-    pub limit: Option<recession::Limit>,
+    /// Those of them that are redundant because some classes are ruled out.
+    pub limit: Option<Limit>,
     /// False if the model was only evaluated at its start values.
     pub converged: bool,
 }
@@ -132,19 +133,25 @@ pub(super) fn settle<'a>(
     runner.enter(Stage::Maximising);
     'sample: loop {
         let likelihood = Likelihood::new(sample, model, runner);
+        let limit = Limit::of(&likelihood)?;
+        let likelihood =
+            likelihood.holding(limit.iter().flat_map(|own| own.held.clone()).collect());
         let mut newton = first_point(&likelihood, start)?;
-        if model.separation() == Separation::Outcomes {
-            return recession::climb(&likelihood, newton);
-        }
         let mut stop = Stop { flatness: FLAT, ..stop(&likelihood) };
         for _ in 0..MOST_LOOKS {
             match newton.climb(stop)? {
-                Ending::Converged => return Ok(Settled::At(Maximum::reached(newton))),
+                Ending::Converged => {
+                    return Ok(Settled::At(Maximum { limit, ..Maximum::reached(newton) }));
+                }
                 Ending::Flat(flatness) => stop.flatness = (0.1 * flatness).max(f64::MIN_POSITIVE),
                 Ending::Stalled | Ending::Exhausted if stop.flatness < PLATEAU => break,
                 ending => return Err(failure(&likelihood, &newton, ending)),
             }
-            if let Some(reduced) = separation::reduce(sample, &likelihood, &newton)? {
+            let reduced = match model.separation() {
+                Separation::Classes(deep) => recession::reduce(sample, &likelihood, &newton, deep)?,
+                _ => separation::reduce(sample, &likelihood, &newton)?,
+            };
+            if let Some(reduced) = reduced {
                 *sample = reduced;
                 if let Some(parts) = separation::complete(sample, model) {
                     return Ok(Settled::Complete(parts));
@@ -152,13 +159,14 @@ pub(super) fn settle<'a>(
                 continue 'sample;
             }
         }
-        return across_plateau(&likelihood, newton).map(Settled::At);
+        return across_plateau(&likelihood, newton)
+            .map(|found| Settled::At(Maximum { limit, ..found }));
     }
 }
 
 /// Finishes a climb that is flat without separation: a column that matters only on rows deep in
 /// both tails has a maximum that no double can locate. It is held, and the rest are estimated.
-pub(super) fn across_plateau(likelihood: &Likelihood, mut newton: Newton) -> Result<Maximum> {
+fn across_plateau(likelihood: &Likelihood, mut newton: Newton) -> Result<Maximum> {
     let limit = likelihood.runner.options.max_iterations.unwrap_or(2 * ITERATIONS);
     let pivots: Vec<_> = likelihood.full_pivots().collect();
     loop {
@@ -244,6 +252,7 @@ pub fn null_loglik(likelihood: &Likelihood) -> Result<Option<f64>> {
     }
     let sample = sample.null();
     let null = Likelihood::new(&sample, model, runner);
+    let null = null.holding(Limit::of(&null)?.map_or_else(Vec::new, |limit| limit.held));
     climb_null(warmed_up(&null, model.start(&sample), None)?, null.observations())
 }
 
@@ -271,7 +280,7 @@ pub fn failure(likelihood: &Likelihood, newton: &Newton, ending: Ending) -> Erro
             (Constant::Sigma { .. }, true) => error!(
                 NoMaximum,
                 "the likelihood rises as sigma grows without bound, so no finite estimate exists; \
-                 the outcome is more spread out, within its limits, than a truncated normal can be"
+                 the outcomes are more spread out than any normal density could make them"
             ),
             (Constant::Sigma { .. }, false) => exact_fit(),
             _ => error!(

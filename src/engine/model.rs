@@ -31,14 +31,15 @@ pub enum Constant {
 }
 
 /// How a combination of columns can take a likelihood to a limit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Separation {
     /// It cannot.
     None,
     /// By predicting whole rows perfectly, on their side, through the first index.
     Rows,
-    /// By ruling out some of a row's outcomes, through any of the parameters.
-    Outcomes,
+    /// By ruling out some of a row's classes, through any of the parameters. A class that trails by
+    /// this much in its index has a probability of about 1e-6.
+    Classes(f64),
 }
 
 /// A likelihood, or a set of estimating equations, that is a sum over rows.

@@ -141,8 +141,22 @@ impl Chart {
         }
     }
 
+    /// How far a change in the [`Self::standardised`] parameters moves each natural one, in units
+    /// of the index.
+    pub fn pushes(&self, change: &[f64]) -> Vec<f64> {
+        let (mut pushes, mut first) = (change.to_vec(), 0);
+        for (basis, _) in &self.linear {
+            for term in (1..basis.terms()).filter(|_| basis.has_intercept()) {
+                let (centre, scale) = basis.standard(term);
+                pushes[first] -= change[first + term] * scale * centre;
+            }
+            first += basis.terms();
+        }
+        self.with_cuts(pushes)
+    }
+
     /// A change in the working parameters at `theta`, as a change in the natural ones.
-    pub fn tangent(&self, theta: &[f64], change: &[f64]) -> Vec<f64> {
+    fn tangent(&self, theta: &[f64], change: &[f64]) -> Vec<f64> {
         let linear = |basis: &Basis, _, working: &[f64]| basis.to_terms(working);
         self.with_cuts(self.map(change, linear, |kind, at| change[at] * kind.natural(theta[at]).1))
     }

@@ -74,7 +74,7 @@ impl Chunks<'_> {
         };
         let spare = lock(self.idle).pop();
         let mut space = spare.unwrap_or_else(|| Box::new(fresh()));
-        space.block.reserve(self.pass.terms())?;
+        space.block.reserve(self.pass.terms(), self.pass.sample.far_columns())?;
         grow(&mut space.scratch, self.pass.scratch, Column::filled(0.0))?;
         self.pass.sample.plan(self.pass.equations, &mut space.block);
         body(&mut space)?;

@@ -1,182 +1,172 @@
-//! The limit of a likelihood when a direction rules out some outcomes, but not whole rows.
+//! Finds the directions along which a model of classes rules some of them out.
 //!
-//! A dummy may rule out one class of five, and leave its rows a choice among four. Newton's method
-//! then walks along a direction in which the information dies away. Far along it, the information is
-//! exactly singular, and the likelihood is its limit to the last bit. So one parameter for each null
-//! direction is held out there, and the rest are estimated. Because the likelihood is concave, a
-//! direction is a true one if the likelihood is no lower a million times further on.
+//! A dummy may rule out one class of five, and leave its rows a choice among four. The likelihood
+//! then rises for ever along a direction, and its limit is that of the classes which remain. There
+//! the information is singular, so some parameters are redundant and are held.
+//!
+//! Newton's last step and its present point suggest which classes are on their way out. A true
+//! direction changes none of the others, and none is believed until it is checked on every row.
 
 use nalgebra::DMatrix;
 
 use super::likelihood::Likelihood;
-use super::maximise::{FLAT, MOST_LOOKS, Maximum, PLATEAU, Settled, across_plateau, failure, stop};
-use super::newton::{Ending, Newton, Stop};
+use super::newton::Newton;
 use super::objective::{Objective, Order};
+use super::parameters::Chart;
+use super::scan::rescan;
+use super::separation::{BOUNDARY, NARROWINGS, null_space, part_in};
+use crate::data::equation::Direction;
+use crate::data::ruled_out::FAR;
+use crate::data::sample::Sample;
 use crate::error::Result;
-use crate::math::column::{for_rows, sum_rows};
-use crate::math::gram::combine;
-use crate::math::ldl::{Ldl, add_scaled};
+use crate::math::column::sum_rows;
 
-/// How many times further a parameter is pushed. An outcome that was e⁻⁹ likely is then below e⁻⁹⁰⁰.
-const PUSH: f64 = 100.0;
-
-/// How far the direction is checked.
-const HORIZON: f64 = 1e6;
-
-/// Information below this share of the usual is rounding.
-const SINGULAR: f64 = 1e-12;
-
-/// What became of the parameters and the rows.
+/// The parameters that the ruled-out classes leave redundant.
 #[derive(Clone, Debug)]
 pub struct Limit {
-    /// One column for each parameter that is held: a direction that no longer changes the likelihood.
+    /// Those parameters.
+    pub held: Vec<usize>,
+    /// For each, a column: a direction in which it alone of them moves, and nothing changes.
     pub directions: DMatrix<f64>,
-    /// The number of rows on which an outcome is ruled out.
-    pub touched: f64,
-    /// The number on which every other outcome is, and their weight.
-    pub certain: [f64; 2],
 }
 
-/// Some parameters, and for each a direction in which it alone of them moves.
-struct NullSpace {
-    held: Vec<usize>,
-    directions: Vec<Vec<f64>>,
+/// The information with some `guesses` followed too. It is taken at the start values, where every
+/// class that remains has a fair probability.
+fn information(likelihood: &Likelihood, guesses: Vec<Direction>) -> Result<Vec<f64>> {
+    let (mut sample, model) = (likelihood.sample.clone(), likelihood.model);
+    sample.ruled_out.guesses = guesses.len();
+    sample.ruled_out.directions.extend(guesses);
+    let sums = Likelihood::new(&sample, model, likelihood.runner)
+        .evaluate(&model.start(&sample), Order::Hessian)?;
+    Ok(sums.information)
 }
 
-impl NullSpace {
-    /// That of the parameters whose share of information is below `least`.
-    fn of(likelihood: &Likelihood, information: &[f64], least: f64) -> Self {
-        let (len, mut null) = (likelihood.len(), Self { held: Vec::new(), directions: Vec::new() });
-        let mut factor = Ldl::with_capacity(len);
-        for (j, full) in likelihood.full_pivots().enumerate() {
-            if factor.push(&information[j * len..]) <= least * full {
-                let mut direction: Vec<_> = factor.regression(j).iter().map(|b| -b).collect();
-                direction.resize(len, 0.0);
-                direction[j] = 1.0;
-                factor.skip();
-                null.held.push(j);
-                null.directions.push(direction);
+impl Limit {
+    /// That of a sample, if it has classes ruled out.
+    pub fn of(likelihood: &Likelihood) -> Result<Option<Self>> {
+        if likelihood.sample.far_columns() == 0 {
+            return Ok(None);
+        }
+        let (information, len) = (information(likelihood, Vec::new())?, likelihood.len());
+        let (held, directions): (Vec<_>, Vec<_>) =
+            null_space(&information, len, &[]).into_iter().unzip();
+        Ok(Some(Self { directions: DMatrix::from_vec(len, held.len(), directions.concat()), held }))
+    }
+}
+
+/// The number of rows in use on which some class is ruled out.
+pub fn narrowed_rows(likelihood: &Likelihood) -> Result<f64> {
+    let sums = likelihood.runner.sum(&likelihood.pass(1, 0), &|block, _, sums| {
+        sums[0] += sum_rows!(block.span, i => {
+            let mut size = i.splat(0.0);
+            for far in &block.far {
+                size = size + far.at(i).abs();
             }
-        }
-        null
-    }
-
-    /// `theta` plus a multiple of its own part in this space.
-    fn pushed(&self, theta: &[f64], factor: f64) -> Vec<f64> {
-        let mut pushed = theta.to_vec();
-        for (&j, direction) in self.held.iter().zip(&self.directions) {
-            add_scaled(&mut pushed, factor * theta[j], direction);
-        }
-        pushed
-    }
-}
-
-/// Climbs to the maximum, or to the limit.
-pub(super) fn climb(likelihood: &Likelihood, mut newton: Newton) -> Result<Settled> {
-    let mut found: Option<(NullSpace, Vec<f64>)> = None;
-    let mut step = stretch(likelihood, &mut newton, &vec![0.0; likelihood.len()])?;
-    let mut iterations = newton.iterations;
-    for _ in 0..MOST_LOOKS {
-        let Stretch::Pushed(null, near) = step else { break };
-        let (holding, far) = (likelihood.holding(null.held.clone()), null.pushed(&near, PUSH));
-        let push: Vec<_> = far.iter().zip(&near).map(|(far, near)| far - near).collect();
-        let mut newton = Newton::at(&holding, far)?;
-        newton.iterations = iterations;
-        step = stretch(&holding, &mut newton, &push)?;
-        (iterations, found) = (newton.iterations, Some((null, push)));
-    }
-    match (step, found) {
-        (Stretch::Ended(Settled::At(mut maximum)), Some((null, push)))
-            if maximum.flat == null.held =>
-        {
-            maximum.limit = Some(describe(likelihood, &maximum.theta, &null, &push)?);
-            Ok(Settled::At(maximum))
-        }
-        (Stretch::Ended(settled), _) => Ok(settled),
-        (Stretch::Pushed(..), _) => Err(failure(likelihood, &newton, Ending::Stalled)),
-    }
-}
-
-enum Stretch {
-    Ended(Settled),
-    /// A larger null space, and the point from which to push along it.
-    Pushed(NullSpace, Vec<f64>),
-}
-
-/// Climbs until it ends or finds another direction. `push` is how far the point has been pushed.
-fn stretch(likelihood: &Likelihood, newton: &mut Newton, push: &[f64]) -> Result<Stretch> {
-    let mut stop = Stop { flatness: FLAT, ..stop(likelihood) };
-    for _ in 0..MOST_LOOKS {
-        let flatness = match newton.climb(stop)? {
-            Ending::Converged => {
-                return Ok(Stretch::Ended(Settled::At(Maximum::reached(newton.clone()))));
-            }
-            Ending::Flat(flatness) => flatness,
-            Ending::Stalled | Ending::Exhausted if stop.flatness < PLATEAU => break,
-            ending => return Err(failure(likelihood, newton, ending)),
-        };
-        stop.flatness = (0.1 * flatness).max(f64::MIN_POSITIVE);
-        if let Some(parts) = complete(likelihood, newton)? {
-            return Ok(Stretch::Ended(Settled::Complete(parts)));
-        }
-        let mut near = newton.theta.clone();
-        add_scaled(&mut near, -1.0, push);
-        let rough =
-            NullSpace::of(likelihood, &newton.sums.information, (30.0 * flatness).max(SINGULAR));
-        let far = likelihood.evaluate(&rough.pushed(&near, PUSH), Order::Hessian)?;
-        let null = NullSpace::of(likelihood, &far.information, SINGULAR);
-        // A parameter that has not moved would pass the check whatever its direction.
-        if null.held.len() > newton.held.len() && null.held.iter().all(|&j| near[j].abs() > 1e-6) {
-            let horizon = likelihood.evaluate(&null.pushed(&near, HORIZON), Order::Gradient)?;
-            if horizon.loglik >= newton.sums.loglik - 1e-6 * (1.0 - 1e-3 * newton.sums.loglik) {
-                return Ok(Stretch::Pushed(null, near));
-            }
-        }
-    }
-    across_plateau(likelihood, newton.clone()).map(|maximum| Stretch::Ended(Settled::At(maximum)))
-}
-
-/// If the point already puts every row in its class, each term's part in that.
-fn complete(likelihood: &Likelihood, newton: &Newton) -> Result<Option<Vec<f64>>> {
-    let far: Vec<_> = newton.theta.iter().map(|value| HORIZON * value).collect();
-    let hopeful = newton.sums.loglik > -0.1 * likelihood.observations();
-    if !(hopeful && likelihood.evaluate(&far, Order::Gradient)?.loglik > -1e-12) {
-        return Ok(None);
-    }
-    let basis = &likelihood.equation(0).basis;
-    let mut parts = vec![0.0f64; basis.terms()];
-    for own in &likelihood.blocks {
-        for (part, value) in parts.iter_mut().zip(basis.to_standardised(&far[own.clone()])) {
-            *part = part.max(value.abs());
-        }
-    }
-    Ok(Some(parts))
-}
-
-fn describe(
-    likelihood: &Likelihood,
-    theta: &[f64],
-    null: &NullSpace,
-    push: &[f64],
-) -> Result<Limit> {
-    let chain = &likelihood.chain;
-    let sums = likelihood.runner.sum(&likelihood.pass(3, 2), &|block, scratch, sums| {
-        let [moved, touched, scratch @ ..] = scratch else { return Ok(()) };
-        let (span, weight) = (&block.span, &block.roles.weight);
-        touched.fill(0.0);
-        for (index, own) in chain.blocks.iter().enumerate() {
-            combine(span, chain.design(block, index), &push[own.clone()], moved);
-            for_rows!(span, i => touched.set(i, moved.at(i).abs().gt(1.0).pick(1.0, touched.at(i))));
-        }
-        let loglik = &chain.terms(block, theta, scratch)[0];
-        for_rows!(span, i => {
-            moved.set(i, (loglik.at(i).eq(0.0) & touched.at(i).gt(0.0)).pick(weight.at(i), 0.0));
+            (block.roles.used(i) & size.gt(0.0)).pick(1.0, 0.0)
         });
-        sums[0] += sum_rows!(span, i => touched.at(i));
-        sums[1] += sum_rows!(span, i => moved.at(i).gt(0.0).pick(1.0, 0.0));
-        sums[2] += sum_rows!(span, i => moved.at(i));
         Ok(())
     })?;
-    let directions = DMatrix::from_vec(theta.len(), null.held.len(), null.directions.concat());
-    Ok(Limit { directions, touched: sums[0], certain: [sums[1], sums[2]] })
+    Ok(sums[0])
+}
+
+/// Looks for one more direction.
+struct Search<'a> {
+    likelihood: &'a Likelihood<'a>,
+    chart: Chart,
+    held: Vec<usize>,
+}
+
+impl Search<'_> {
+    /// A change in the working parameters as a direction. Without a tolerance it allows rounding.
+    fn direction(&self, change: &[f64], tolerance: Option<f64>) -> Direction {
+        let (regression, likelihood) = (&self.likelihood.equation(0).regression, self.likelihood);
+        let sizes = regression.gram.diagonal().map(|square| (square / regression.weight).sqrt());
+        let sizes =
+            sizes.iter().cycle().take(likelihood.first_constant()).chain(std::iter::repeat(&1.0));
+        let size: f64 = change.iter().zip(sizes).map(|(change, size)| change.abs() * size).sum();
+        Direction {
+            coefficients: self.chart.standardised(change),
+            tolerance: tolerance.unwrap_or(BOUNDARY * size),
+        }
+    }
+
+    /// The directions that change only what the guesses rule out.
+    fn free(&self, guesses: Vec<Direction>) -> Result<Vec<(usize, Vec<f64>)>> {
+        Ok(null_space(&information(self.likelihood, guesses)?, self.likelihood.len(), &self.held))
+    }
+
+    /// Whether a direction leaves every row its own class.
+    fn holds(&self, change: &[f64]) -> Result<bool> {
+        let direction = self.direction(change, None);
+        if direction.tolerance == 0.0 {
+            return Ok(false);
+        }
+        let mut sample = self.likelihood.sample.clone();
+        sample.ruled_out.directions.push(direction);
+        let (model, runner) = (self.likelihood.model, self.likelihood.runner);
+        let (likelihood, theta) = (Likelihood::new(&sample, model, runner), model.start(&sample));
+        let chain = &likelihood.chain;
+        let lost = runner.sum(&likelihood.pass(1, 0), &|block, scratch, sums| {
+            let (loglik, weight) = (&chain.terms(block, &theta, scratch)[0], &block.roles.weight);
+            sums[0] += sum_rows!(block.span, i => {
+                (weight.at(i).gt(0.0) & !loglik.at(i).gt(-0.1 * FAR * weight.at(i))).pick(1.0, 0.0)
+            });
+            Ok(())
+        })?;
+        Ok(lost[0] == 0.0)
+    }
+
+    /// A true direction near `target`: its part in the free ones, narrowed to what that favours.
+    fn near(
+        &self,
+        mut target: Vec<f64>,
+        mut free: Vec<(usize, Vec<f64>)>,
+    ) -> Result<Option<Vec<f64>>> {
+        for _ in 0..NARROWINGS {
+            let part = part_in(&free, &target);
+            if free.is_empty() || self.holds(&part)? {
+                return Ok((!free.is_empty()).then_some(part));
+            }
+            (free, target) = (self.free(vec![self.direction(&part, None)])?, part);
+        }
+        Ok(None)
+    }
+}
+
+/// The sample with more classes ruled out, if any can be shown to be. A class that trails by `deep`
+/// is on its way out.
+pub fn reduce<'a>(
+    sample: &Sample<'a>,
+    likelihood: &Likelihood,
+    newton: &Newton,
+    deep: f64,
+) -> Result<Option<Sample<'a>>> {
+    let search = Search { likelihood, chart: Chart::of(likelihood), held: likelihood.held() };
+    let (step, theta) = (newton.step(None).change, &newton.theta);
+    let free = search
+        .free(vec![search.direction(&step, Some(1e-3)), search.direction(theta, Some(deep))])?;
+    let mut found = search.near(step, free.clone())?;
+    if found.is_none() {
+        found = search.near(theta.clone(), free.clone())?;
+    }
+    for (null, sign) in free.iter().flat_map(|(_, null)| [(null, 1.0), (null, -1.0)]) {
+        let change: Vec<_> = null.iter().map(|part| sign * part).collect();
+        if found.is_none() && search.holds(&change)? {
+            found = Some(change);
+        }
+    }
+    let Some(change) = found else { return Ok(None) };
+    let mut reduced = sample.clone();
+    reduced.ruled_out.directions.push(search.direction(&change, None));
+    rescan(&mut reduced, likelihood.runner)?;
+
+    // With no parameter redundant, the rows on the boundary only looked so beside an outlier.
+    let after = Likelihood::new(&reduced, likelihood.model, likelihood.runner);
+    let is_empty = reduced.equations[0].regression.weight == 0.0;
+    let left = if is_empty {
+        0
+    } else {
+        after.len() - Limit::of(&after)?.map_or(0, |limit| limit.held.len())
+    };
+    Ok((left + search.held.len() < likelihood.len()).then_some(reduced))
 }

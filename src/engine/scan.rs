@@ -102,7 +102,11 @@ fn settle(
         equation.regression = Default::default();
         return Ok(true);
     }
-    if first && equation.basis.recentre(gram, &mut equation.separations) {
+    // The directions that rule out classes are written for the present centres.
+    if first
+        && sample.ruled_out.directions.is_empty()
+        && equation.basis.recentre(gram, &mut equation.separations)
+    {
         return Ok(false);
     }
     match equation.basis.settle(gram, weight) {

@@ -22,7 +22,10 @@ use crate::math::ldl::{Ldl, add_scaled};
 use crate::text::list;
 
 /// x'd counts as 0 below this share of the size of its terms.
-const BOUNDARY: f64 = 1e-9;
+pub const BOUNDARY: f64 = 1e-9;
+
+/// How many times a guess is narrowed before it is given up.
+pub const NARROWINGS: usize = 6;
 
 /// The sample without the rows that are separated, if any can be shown to be.
 pub fn reduce<'a>(
@@ -31,7 +34,7 @@ pub fn reduce<'a>(
     newton: &Newton,
 ) -> Result<Option<Sample<'a>>> {
     let number = likelihood.model.equations()[0];
-    let Some(direction) = verified(likelihood, &candidates(likelihood, newton)?)? else {
+    let Some(direction) = search(likelihood, newton)? else {
         return Ok(None);
     };
     let before = &sample.equations[number];
@@ -60,7 +63,12 @@ pub fn reduce<'a>(
 pub fn complete(sample: &Sample, model: &dyn Model) -> Option<Vec<f64>> {
     let Equation { regression, separations, basis, .. } = &sample.equations[model.equations()[0]];
     let part = |term: usize| {
-        let parts = separations.iter().map(|d| d.coefficients[term].abs() / (1e3 * d.tolerance));
+        let directions = separations.iter().chain(&sample.ruled_out.directions);
+        let parts = directions.flat_map(|d| {
+            let own =
+                d.coefficients[term..].iter().step_by(basis.terms()).take(model.equations().len());
+            own.map(|coefficient| coefficient.abs() / (1e3 * d.tolerance))
+        });
         parts.fold(0.0, f64::max)
     };
     (regression.weight == 0.0).then(|| (0..basis.terms()).map(part).collect())
@@ -73,44 +81,83 @@ fn tolerance(equation: &Equation, direction: &[f64]) -> f64 {
     BOUNDARY * direction.iter().enumerate().map(size).sum::<f64>()
 }
 
-/// Directions that vanish on the rows which the climb is not pushing to their limit.
-fn candidates(likelihood: &Likelihood, newton: &Newton) -> Result<Vec<Vec<f64>>> {
-    let (chain, width) = (&likelihood.chain, likelihood.blocks[0].len());
+/// A direction that separates, among those that vanish on the rows which the climb is not pushing to
+/// their limit. A guess that fails is narrowed to the rows that it favours.
+fn search(likelihood: &Likelihood, newton: &Newton) -> Result<Option<Vec<f64>>> {
     let (theta, step) = (&newton.theta, newton.step(None).change);
-    let (number, unit) = (likelihood.model.equations()[0], likelihood.unit(theta, 0));
+    let equation = &likelihood.sample.equations[likelihood.model.equations()[0]];
+    let width = likelihood.blocks[0].len();
+    let mut free = free_of(likelihood, &step, 1e-3 * likelihood.unit(theta, 0), Some(theta))?;
+    for _ in 0..NARROWINGS {
+        let guesses = [&step, theta].map(|target| part_in(&free, &target[..width]));
+        let mut candidates: Vec<_> = free.into_iter().map(|(_, null)| null).collect();
+        if candidates.len() < 2 {
+            return verified(likelihood, &candidates);
+        }
+        candidates.extend(guesses.clone());
+        if let Some(direction) = verified(likelihood, &candidates)? {
+            return Ok(Some(direction));
+        }
+        free = free_of(likelihood, &guesses[1], tolerance(equation, &guesses[1]), None)?;
+    }
+    Ok(None)
+}
+
+/// The directions that vanish on every row but those that `guess` favours by more than `margin`, or
+/// that are all but certain at `theta`.
+fn free_of(
+    likelihood: &Likelihood,
+    guess: &[f64],
+    margin: f64,
+    theta: Option<&[f64]>,
+) -> Result<Vec<(usize, Vec<f64>)>> {
+    let (chain, width) = (&likelihood.chain, likelihood.blocks[0].len());
+    let number = likelihood.model.equations()[0];
+    let at = theta.map(|theta| (theta, likelihood.unit(theta, 0)));
     let rest = likelihood.runner.sum(&likelihood.pass(width * width, 1), &|block, scratch, sums| {
         let (span, design) = (&block.span, chain.design(block, 0));
+        let (side, weight) = (chain.sample.side(block, number), &block.frames[number].weight);
         let (rest, scratch) = scratch.split_at_mut(1);
-        let (rest, score) = (&mut rest[0], &chain.terms(block, theta, scratch)[1]);
-        combine(span, design, &step, rest);
-        for_rows!(span, i => {
-            let (side, weight) = (chain.sample.side(block, number).at(i), block.frames[number].weight.at(i));
-            let leaving = (side * rest.at(i)).gt(1e-3 * unit) | (score.at(i).abs() * unit).lt(1e-6 * weight);
-            rest.set(i, (leaving & !side.eq(0.0)).pick(0.0, weight));
-        });
+        let rest = &mut rest[0];
+        combine(span, design, guess, rest);
+        for_rows!(span, i => rest.set(i, (side.at(i) * rest.at(i)).gt(margin).pick(0.0, weight.at(i))));
+        if let Some((theta, unit)) = at {
+            let score = &chain.terms(block, theta, scratch)[1];
+            for_rows!(span, i => {
+                let is_certain = (score.at(i).abs() * unit).lt(1e-6 * weight.at(i));
+                rest.set(i, (is_certain & !side.at(i).eq(0.0)).pick(0.0, rest.at(i)));
+            });
+        }
         gram(span, design, Some(rest), sums, width);
         Ok(())
     })?;
+    Ok(null_space(&rest, width, &[]))
+}
 
-    let mut factor = Ldl::with_capacity(width);
-    let mut found = Vec::new();
-    let mut projections = [vec![0.0; width], vec![0.0; width]];
+/// The combination of a [`null_space`] that agrees with `target` in the columns that it names.
+pub fn part_in(free: &[(usize, Vec<f64>)], target: &[f64]) -> Vec<f64> {
+    let mut part = vec![0.0; target.len()];
+    free.iter().for_each(|(j, null)| add_scaled(&mut part, target[*j], null));
+    part
+}
+
+/// Each column of a Gram matrix that is a combination of those before it, with the direction that
+/// shows it. The columns that are `held` are left out.
+pub fn null_space(gram: &[f64], width: usize, held: &[usize]) -> Vec<(usize, Vec<f64>)> {
+    let (mut factor, mut found) = (Ldl::with_capacity(width), Vec::new());
     for j in 0..width {
-        let pivot = factor.push(&rest[j * width..]);
+        let pivot = factor.push(&gram[j * width..]);
         let mut null: Vec<_> = factor.regression(j).iter().map(|b| -b).chain([1.0]).collect();
-        let whole: f64 = null.iter().enumerate().map(|(k, d)| d * d * rest[k * width + k]).sum();
-        if pivot <= 1e-11 * whole {
+        let whole: f64 = null.iter().enumerate().map(|(k, d)| d * d * gram[k * width + k]).sum();
+        if held.contains(&j) {
+            factor.skip();
+        } else if pivot <= 1e-11 * whole {
             factor.skip();
             null.resize(width, 0.0);
-            add_scaled(&mut projections[0], step[j], &null);
-            add_scaled(&mut projections[1], theta[j], &null);
-            found.push(null);
+            found.push((j, null));
         }
     }
-    if found.len() > 1 {
-        found.extend(projections);
-    }
-    Ok(found)
+    found
 }
 
 /// The sum of those candidates that separate, each with the sign that does.
@@ -162,6 +209,7 @@ pub fn explain(sample: &Sample, model: &dyn Model, runner: &Runner, parts: &[f64
     let first = equation.basis.first();
     let mut whole = sample.clone();
     whole.equations[number].separations.clear();
+    whole.ruled_out.directions.clear();
     let culprits = rescan(&mut whole, runner).and_then(|()| {
         let basis = &whole.equations[number].basis;
         let importance = |term: usize| basis.size(term) * parts[term];

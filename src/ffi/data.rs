@@ -12,6 +12,7 @@ pub struct mills_data {
     y: Option<mills_vector>,
     x: Option<mills_matrix>,
     endogenous: Option<mills_matrix>,
+    instruments: Option<mills_matrix>,
     selected: Option<mills_vector>,
     z: Option<mills_matrix>,
     limits: [Option<mills_vector>; 2],
@@ -58,6 +59,15 @@ pub extern "C" fn mills_data_set_endogenous(
     endogenous: Option<&mills_matrix>,
 ) -> mills_status {
     set(data, |data| data.endogenous = endogenous.copied())
+}
+
+/// Its instruments. They go with `y`, and serve only to drop the rows that lack one.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_data_set_instruments(
+    data: Option<&mut mills_data>,
+    instruments: Option<&mills_matrix>,
+) -> mills_status {
+    set(data, |data| data.instruments = instruments.copied())
 }
 
 /// The indicator of treatment. It goes with `y`, and some targets need it.
@@ -139,7 +149,7 @@ pub(super) unsafe fn rows<'a>(data: Option<&mills_data>) -> Result<Data<'a>> {
         y: vector(&data.y, "`y`")?,
         x: matrix(&data.x, "`x`")?,
         endogenous: matrix(&data.endogenous, "`endogenous`")?,
-        instruments: None,
+        instruments: matrix(&data.instruments, "`instruments`")?,
         indicator: vector(&data.selected, "`selected`")?,
         z: matrix(&data.z, "`z`")?,
         lower: vector(&data.limits[0], "`lower`")?.map_or(Limit::None, Limit::PerRow),

@@ -60,6 +60,8 @@ pub const MILLS_NOTE_FLAT: mills_note = 11;
 pub const MILLS_NOTE_NEGATIVE_VARIANCE: mills_note = 12;
 /// The instruments explain little of an endogenous regressor.
 pub const MILLS_NOTE_WEAK_INSTRUMENTS: mills_note = 13;
+/// A test is NaN because the covariance of what it tests is singular.
+pub const MILLS_NOTE_SINGULAR_COVARIANCE: mills_note = 14;
 
 fn code_of(kind: NoteKind) -> mills_note {
     match kind {
@@ -75,6 +77,7 @@ fn code_of(kind: NoteKind) -> mills_note {
         NoteKind::Flat => MILLS_NOTE_FLAT,
         NoteKind::NegativeVariance => MILLS_NOTE_NEGATIVE_VARIANCE,
         NoteKind::WeakInstruments => MILLS_NOTE_WEAK_INSTRUMENTS,
+        NoteKind::SingularCovariance => MILLS_NOTE_SINGULAR_COVARIANCE,
         NoteKind::ExactFit => MILLS_NOTE_EXACT_FIT,
     }
 }

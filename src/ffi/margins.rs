@@ -171,7 +171,8 @@ pub unsafe extern "C" fn mills_margins_add_product(
 
 /// Marginal effects on a target with delta-method errors: one row for each variable, in the columns
 /// of `mills_fit_coefficients`. A name in both equations is one variable. A null `target` is the
-/// fit's default, and a null `margins` asks for average derivatives.
+/// fit's default, and a null `margins` asks for average derivatives. After a selection model the
+/// average is over every row, selected or not, so a target that needs `x` reads it on all of them.
 ///
 /// Derivatives of "censored_mean" have two more columns, `intensive` and `extensive`: the split of
 /// McDonald and Moffitt. Each is a target too, which gives its errors.

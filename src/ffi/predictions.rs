@@ -77,7 +77,8 @@ pub unsafe extern "C" fn mills_fit_residuals(
 
 /// Writes each row's scores to `out`, one row after another; `len` is the number of rows times
 /// `mills_fit_len`. They are the derivatives of the row's log-likelihood by each parameter, times
-/// its weight if `data` has weights. Least squares and two steps give their estimating equations.
+/// its weight if `data` has weights. Least squares and two steps give their estimating equations,
+/// and Firth's logit leaves out its penalty.
 /// Rows that are not used are as in `mills_fit_residuals`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mills_fit_scores(

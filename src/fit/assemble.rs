@@ -8,7 +8,7 @@ use crate::covariance::{self, Solution, without_negative_part};
 use crate::data::block::Fate;
 use crate::engine::likelihood::Likelihood;
 use crate::engine::maximise::Maximum;
-use crate::engine::parameters::Chart;
+use crate::engine::parameters::{Ancillary, Chart};
 use crate::error::{Result, error};
 use crate::text::{list, rows};
 
@@ -58,10 +58,10 @@ impl Fit {
                 .filter_map(|(name, count)| Some(((*name)?, count))),
         );
         fit.record(LEFT_OUT.map(|(fate, name, _)| (name, sample.tally.rows(fate))));
-        fit.note_sample(likelihood);
         if let Some(limit) = solution.limit {
-            fit.take_limit(limit, &solution.flat);
+            fit.take_limit(limit, likelihood)?;
         }
+        fit.note_sample(likelihood);
         fit.record([("rank", fit.rank() as f64)]);
         fit.record(variance.statistics);
 
@@ -69,9 +69,7 @@ impl Fit {
         if sample.data.clusters[1].is_some() {
             fit.mend_negative_variances(&solution.covariance);
         }
-        if solution.limit.is_none() {
-            fit.mark_flat(&solution.flat);
-        }
+        fit.mark_flat(&solution.flat);
         fit.check_range().map(|()| fit)
     }
 
@@ -98,10 +96,7 @@ impl Fit {
         fit.record_loglik(scale * sums.loglik, null.map(|null| scale * null));
         fit.record(null.map(|null| ("pseudo_r2", 1.0 - sums.loglik / null)));
         fit.record([("iterations", maximum.iterations as f64)]);
-        // At a limit the working slopes are arbitrary, which leaves only the likelihood ratio.
-        if maximum.limit.is_none() || (null.is_some() && !fit.robust) {
-            fit.test_slopes(null.map(|null| 2.0 * (sums.loglik - null)));
-        }
+        fit.test_slopes(null.map(|null| 2.0 * (sums.loglik - null)));
         Ok(fit)
     }
 
@@ -154,6 +149,9 @@ impl Fit {
     fn mark_flat(&mut self, flat: &[usize]) {
         for &column in flat {
             let k = self.working.chart.positions()[column];
+            if self.parameters[k].state != State::Estimated {
+                continue;
+            }
             self.set_unknown(k, f64::INFINITY);
             let text = format!(
                 "The likelihood is flat along {}: with the columns before it, it matters only on \
@@ -175,7 +173,7 @@ impl Fit {
                 && !self.vcov[k * len + k].is_normal()
         };
         match self.working.chart.positions().into_iter().enumerate().find(lost) {
-            Some((_, k)) if matches!(self.parameters[k].role, Role::Coefficient(_)) => {
+            Some((_, k)) if self.parameters[k].role != Role::Ancillary(Ancillary::Rho) => {
                 let name = list(&[&self.parameters[k].name]);
                 Err(error!(
                     Data,
@@ -194,7 +192,7 @@ impl Fit {
         }
     }
 
-    fn names_where(&self, wanted: impl Fn(State) -> bool) -> Vec<&str> {
+    pub(super) fn names_where(&self, wanted: impl Fn(State) -> bool) -> Vec<&str> {
         let chosen = self.parameters.iter().filter(|parameter| wanted(parameter.state));
         chosen.map(|parameter| parameter.name.as_str()).collect()
     }
@@ -226,8 +224,7 @@ impl Fit {
     fn note_separation(&mut self, likelihood: &Likelihood, index: usize) {
         let (sample, equation) = (likelihood.sample, likelihood.equation(index));
         let own = self.parameters.iter().filter(|own| own.role == Role::Coefficient(index));
-        let separating =
-            own.filter(|own| !matches!(own.state, State::Estimated | State::Collinear));
+        let separating = own.filter(|own| own.state.is_separating());
         let names: Vec<_> = separating.map(|own| own.name.as_str()).collect();
         let (cause, has) = if names.len() == 1 { ("it", "has") } else { ("they", "have") };
         // A row that is certain in one equation may still inform the other.

@@ -46,7 +46,7 @@ impl Family {
 
     /// Whether its outcome is the label of a class.
     pub fn has_classes(&self) -> bool {
-        self.equations[0].response == Response::Classes
+        matches!(self.equations[0].response, Response::Unordered | Response::Ordered)
     }
 
     /// Whether it offers a kind of covariance.

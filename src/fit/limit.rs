@@ -1,48 +1,70 @@
-//! Reports a fit whose working parameters lie far along directions that rule out some outcomes.
+//! Reports a fit in which some classes are ruled out.
 
 use nalgebra::{DMatrix, DVector};
 
 use super::{Fit, NoteKind, State, Working};
-use crate::engine::recession::Limit;
+use crate::covariance::symmetric;
+use crate::data::block::Fate;
+use crate::data::equation::Direction;
+use crate::engine::likelihood::Likelihood;
+use crate::engine::recession::{Limit, narrowed_rows};
+use crate::error::Result;
 use crate::text::{list, rows};
 
-impl Fit {
-    /// Omits each parameter that was `held`, and moves the others back along the limit's directions
-    /// to where those are 0. The working parameters stay, so predictions are their limits.
-    pub(super) fn take_limit(&mut self, limit: &Limit, held: &[usize]) {
-        let Working { chart, theta, covariance } = &mut self.working;
-        let (positions, directions, len) = (chart.positions(), &limit.directions, self.coef.len());
-        let omitted: Vec<_> = held.iter().map(|&j| positions[j]).collect();
-        let tangents =
-            directions.as_slice().chunks(theta.len()).flat_map(|own| chart.tangent(theta, own));
-        let tangents = DMatrix::from_iterator(len, held.len(), tangents);
-        let far = DVector::from_column_slice(&self.coef);
-        if let Some(amounts) = tangents.select_rows(&omitted).try_inverse() {
-            let slopes = omitted.iter().flat_map(|&k| {
-                let unit: Vec<_> = (0..len).map(|own| f64::from(own == k)).collect();
-                chart.pull_back_natural(theta, &unit)
-            });
-            let slopes = DMatrix::from_row_iterator(held.len(), theta.len(), slopes);
-            let back = DMatrix::identity(theta.len(), theta.len()) - directions * &amounts * slopes;
-            *covariance = crate::covariance::symmetric(&back * &*covariance * back.transpose());
-            self.coef = (&far - tangents * (amounts * far.select_rows(&omitted))).data.into();
+impl Working {
+    /// Moves along directions that change nothing to where the `omitted` natural parameters are 0.
+    fn zero(&mut self, omitted: &[usize], directions: &DMatrix<f64>) {
+        let (len, width) = (self.chart.len(), self.theta.len());
+        let slopes = omitted.iter().flat_map(|&k| {
+            let unit: Vec<_> = (0..len).map(|own| f64::from(own == k)).collect();
+            self.chart.pull_back_natural(&self.theta, &unit)
+        });
+        let slopes = DMatrix::from_row_iterator(omitted.len(), width, slopes);
+        if let Some(amounts) = (&slopes * directions).try_inverse() {
+            let back = DMatrix::identity(width, width) - directions * amounts * slopes;
+            self.covariance = symmetric(&back * &self.covariance * back.transpose());
+            self.theta = (back * DVector::from_column_slice(&self.theta)).data.into();
         }
+    }
+}
+
+impl Fit {
+    /// Omits the parameters that a limit leaves redundant, and says which way each one runs.
+    pub(super) fn take_limit(&mut self, limit: &Limit, likelihood: &Likelihood) -> Result<()> {
+        let positions = self.working.chart.positions();
+        let omitted: Vec<_> = limit.held.iter().map(|&j| positions[j]).collect();
+        self.working.zero(&omitted, &limit.directions);
+        self.coef = self.working.chart.natural(&self.working.theta);
         for &k in &omitted {
-            (self.coef[k], self.parameters[k].state) = (0.0, State::separating(far[k]));
+            (self.coef[k], self.parameters[k].state) = (0.0, State::Collinear);
+        }
+        for Direction { coefficients, tolerance } in &self.origin.ruled_out {
+            for (parameter, push) in
+                self.parameters.iter_mut().zip(self.working.chart.pushes(coefficients))
+            {
+                if parameter.state == State::Collinear && push.abs() > 1e3 * tolerance {
+                    parameter.state = State::separating(push);
+                }
+            }
         }
 
-        let names: Vec<_> = omitted.iter().map(|&k| &self.parameters[k].name).collect();
+        let names = self.names_where(State::is_separating);
         let (it, has) = if names.len() == 1 { ("it", "has") } else { ("they", "have") };
-        let certain = match limit.certain[0] {
-            0.0 => String::new(),
-            count => format!(", and sets aside the {} that this predicts perfectly", rows(count)),
-        };
+        let (certain, narrowed) =
+            (likelihood.sample.tally.rows(Fate::Separated), narrowed_rows(likelihood)?);
+        let does = [
+            (certain > 0.0)
+                .then(|| format!("predict {} perfectly, which the fit sets aside", rows(certain))),
+            (narrowed > 0.0).then(|| {
+                format!("rule out some classes on {}, which the fit keeps", rows(narrowed))
+            }),
+        ];
         let text = format!(
-            "{} {has} no finite estimate: alone or with other columns, {it} can rule out some \
-             outcomes on {}. The fit is the limit of the likelihood{certain}.",
+            "{} {has} no finite estimate: alone or with other columns, {it} can {}. The fit is the limit of the likelihood.",
             list(&names),
-            rows(limit.touched)
+            does.into_iter().flatten().collect::<Vec<_>>().join(", and ")
         );
         self.note(NoteKind::Separation, text);
+        Ok(())
     }
 }

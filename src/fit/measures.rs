@@ -1,6 +1,6 @@
 //! Measures of fit and the tests that come with every fit.
 
-use super::{Fit, Role, Test, wald_statistic};
+use super::{Fit, NoteKind, Role, Test, wald_statistic};
 use crate::data::equation::Shape;
 
 impl Fit {
@@ -10,6 +10,17 @@ impl Fit {
         let (aic, bic) = (2.0 * (rank - loglik), rank * self.nobs().ln() - 2.0 * loglik);
         self.record([("loglik", loglik), ("aic", aic), ("bic", bic)]);
         self.record(null.map(|null| ("loglik_null", null)));
+    }
+
+    /// Adds a test, and a note the first time that a sandwich leaves one without a value.
+    pub(crate) fn add_test(&mut self, test: Test) {
+        let is_lost = |test: &Test| test.statistic.is_nan();
+        if self.robust && is_lost(&test) && !self.tests.iter().any(is_lost) {
+            let text = "A test has no value because the covariance of what it tests is singular; there \
+                        may be too few clusters, or a dummy for a single row.";
+            self.note(NoteKind::SingularCovariance, text);
+        }
+        self.tests.push(test);
     }
 
     /// The working parameters that are the slopes of the outcome. They are all 0 exactly when the
@@ -47,7 +58,7 @@ impl Fit {
             None if self.df.is_finite() => ("F test of all slopes", self.wald_of(&slopes)),
             None => ("Wald test of all slopes", self.wald_of(&slopes)),
         };
-        self.tests.push(Test::new("slopes", title, statistic, slopes.len(), self.df));
+        self.add_test(Test::new("slopes", title, statistic, slopes.len(), self.df));
     }
 
     /// Adds the test that the last `count` parameters, each a rho or a lambda, are 0, chosen as in
@@ -62,6 +73,6 @@ impl Fit {
         let title = format!("{kind} test of {} = 0", tested.collect::<Vec<_>>().join(" = "));
         let selects = self.family.equations[0].only == Some(1.0);
         let name = if selects { "selection" } else { "endogeneity" };
-        self.tests.push(Test::new(name, title, statistic, count, self.df));
+        self.add_test(Test::new(name, title, statistic, count, self.df));
     }
 }

@@ -37,6 +37,10 @@ impl Equation<'_> {
 }
 
 impl State {
+    pub(crate) fn is_separating(self) -> bool {
+        matches!(self, Self::SeparatesUp | Self::SeparatesDown)
+    }
+
     /// That of a parameter which runs to the infinity of this sign.
     pub(super) fn separating(sign: f64) -> Self {
         if sign > 0.0 { Self::SeparatesUp } else { Self::SeparatesDown }

@@ -29,6 +29,8 @@ pub enum NoteKind {
     NegativeVariance,
     /// The instruments explain little of an endogenous regressor.
     WeakInstruments,
+    /// A test is NaN because the covariance of what it tests is singular.
+    SingularCovariance,
 }
 
 /// A warning: a code for programs and a sentence for people.

@@ -12,6 +12,8 @@ pub struct Origin {
     pub classes: Classes,
     /// For each linear index, the directions that separate.
     pub separations: Vec<Vec<Direction>>,
+    /// The directions that rule out classes.
+    pub ruled_out: Vec<Direction>,
     /// The kind of weights, if there were any.
     pub weights: Option<WeightKind>,
     /// Whether there was an offset.
@@ -42,6 +44,7 @@ impl Origin {
         let unit = first.basis.response_scale().recip();
         Self {
             classes: sample.classes.clone(),
+            ruled_out: sample.ruled_out.directions.clone(),
             separations: (0..chain.blocks.len())
                 .map(|k| chain.equation(k).separations.clone())
                 .collect(),

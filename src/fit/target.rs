@@ -129,6 +129,8 @@ pub struct Inputs<'a> {
     pub indicator: &'a Column,
     /// The classes of the outcome.
     pub classes: &'a Classes,
+    /// Which of them each row cannot have: see [`crate::data::block::Block::far`].
+    pub far: &'a [Column],
     /// The one that is asked for.
     pub class: usize,
 }

@@ -108,11 +108,13 @@ impl Variables<'_> {
         for cell in derived.iter().map(|&cell| &self.cells[cell]) {
             self.evaluate(block, cell, None, spare);
             let (column, unit) = (cell.column(block), cell.scale.recip());
-            let last = self.cells.last().map_or(0, |cell| cell.equation);
+            // A row that one equation has set aside holds zeros there.
+            let [first, last] = [self.cells.first(), self.cells.last()]
+                .map(|own| &block.frames[own.map_or(0, |own| own.equation)].weight);
             for_rows!(span, i => {
                 let gap = (column.at(i).mul_add(unit, cell.centre) - spare.at(i)).abs();
                 let agrees = gap.le(SLACK * (spare.at(i).abs() + 0.01 * unit));
-                bad.set(i, (block.frames[last].weight.at(i).gt(0.0) & !agrees).pick(1.0, 0.0));
+                bad.set(i, (first.at(i).gt(0.0) & last.at(i).gt(0.0) & !agrees).pick(1.0, 0.0));
             });
             if let Some(row) = first_bad(bad) {
                 let [held, implied] = [column[row] * unit + cell.centre, spare[row]]

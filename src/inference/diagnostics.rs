@@ -1,6 +1,6 @@
 //! The checks of a least-squares fit, in one table. Most regress its residuals on more columns.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DMatrix;
 
 use super::reading::AS_FITTED;
 use super::{heteroskedasticity, serial};
@@ -115,6 +115,9 @@ impl Nested {
 struct FirstLook {
     gram: Vec<f64>,
     observations: f64,
+    /// The means of the index, and of the square of the scaled residual.
+    centre: f64,
+    square: f64,
     /// The observations whose y is not 0 or 1; those fitted below 0; those fitted above 1.
     counts: [f64; 3],
 }
@@ -123,10 +126,10 @@ impl FirstLook {
     fn new(fitted: &Fitted, runner: &Runner) -> Result<Self> {
         let (sample, size) = (fitted.chain.sample, fitted.width + 1);
         let (origin, repeated) = (sample.origin(), sample.has_frequencies());
-        let pass = fitted.chain.pass(Rows::all(sample.rows), size * size + 4, size + 2);
+        let pass = fitted.chain.pass(Rows::all(sample.rows), size * size + 6, size + 3);
         let mut sums = runner.sum(&pass, &|block, scratch, sums| {
             let (span, roles, (columns, scratch)) = (&block.span, &block.roles, scratch.split_at_mut(size));
-            let [index, times, ..] = scratch else { return Ok(()) };
+            let [index, times, residual, ..] = scratch else { return Ok(()) };
             columns[0].fill(1.0);
             columns[1..].clone_from_slice(fitted.chain.design(block, 0));
             gram(span, columns, Some(&roles.weight), sums, size);
@@ -140,10 +143,20 @@ impl FirstLook {
             counts[1] += sum_rows!(span, i => index.at(i).lt(zero - 1e-10).pick(times.at(i), 0.0));
             counts[2] += sum_rows!(span, i => index.at(i).gt(one + 1e-10).pick(times.at(i), 0.0));
             counts[3] += sum_rows!(span, i => times.at(i));
+            fitted.residuals(block, residual);
+            counts[4] += sum_rows!(span, i => roles.weight.at(i) * index.at(i));
+            counts[5] += sum_rows!(span, i => roles.weight.at(i) * residual.at(i) * residual.at(i));
             sample.check(block, std::slice::from_ref(index))
         })?;
         let counts = sums.split_off(size * size);
-        Ok(Self { gram: sums, observations: counts[3], counts: [counts[0], counts[1], counts[2]] })
+        let [centre, square] = [4, 5].map(|k| counts[k] / sums[0]);
+        Ok(Self {
+            gram: sums,
+            centre,
+            square,
+            observations: counts[3],
+            counts: [counts[0], counts[1], counts[2]],
+        })
     }
 
     fn matrix(&self, size: usize) -> DMatrix<f64> {
@@ -152,24 +165,28 @@ impl FirstLook {
 }
 
 /// Ramsey's tests, which add the powers of the fitted values up to the second, third and fourth.
-fn reset(fitted: &Fitted, gram: &DMatrix<f64>, runner: &Runner) -> Result<[Test; 3]> {
-    let (width, equation) = (fitted.width, fitted.chain.equation(0));
-    // Centring changes no span where there is a constant, and keeps the powers apart.
-    let mut theta = DVector::from_column_slice(fitted.theta);
-    let has_offset = fitted.chain.sample.data.offset.is_some();
-    if equation.basis.has_intercept() && !has_offset {
-        theta[0] -= gram.view((1, 0), (width, 1)).dot(&theta) / gram[(0, 0)];
-    }
+/// `centre` is the mean of the index.
+fn reset(fitted: &Fitted, gram: &DMatrix<f64>, centre: f64, runner: &Runner) -> Result<[Test; 3]> {
+    let (width, sample) = (fitted.width, fitted.chain.sample);
+    let (sums, squares) = (gram.view((1, 0), (width, 1)), gram.view((1, 1), (width, width)));
+    let has_constant =
+        gram[(0, 0)] - sums.dot(&(inverse(squares.into_owned()) * sums)) <= SPANNED * gram[(0, 0)];
+    // With f = m + u, the powers of f span f²·{1, u, u²}, which stay apart however large its mean m
+    // is. What X spans already is left out of f²: a constant, and u if there is no offset.
+    let level = (sample.origin() + centre) * fitted.scale;
+    let constant = if has_constant { 0.0 } else { level * level };
+    let linear = if has_constant && sample.data.offset.is_none() { 0.0 } else { 2.0 * level };
     let nested = fitted.gram(runner, width + 4, 0, &|block, columns| {
         let (design, rest) = columns.split_at_mut(width);
         let [square, cube, fourth, residual, weight, ..] = rest else { return };
         design.clone_from_slice(fitted.chain.design(block, 0));
-        fitted.chain.index(block, theta.as_slice(), 0, square);
+        fitted.chain.index(block, fitted.theta, 0, square);
         for_rows!(block.span, i => {
-            let value = square.at(i) * fitted.scale;
-            square.set(i, value * value);
-            cube.set(i, value * value * value);
-            fourth.set(i, (value * value) * (value * value));
+            let u = (square.at(i) - centre) * fitted.scale;
+            let whole = u.mul_add(u + linear, 0.25 * linear * linear);
+            square.set(i, u.mul_add(u + linear, constant));
+            cube.set(i, whole * u);
+            fourth.set(i, whole * u * u);
         });
         fitted.residuals(block, residual);
         weight.clone_from(&block.roles.weight);
@@ -219,6 +236,11 @@ impl Fit {
                 let (found, own) = (count(first.observations), count(self.nobs()));
                 return Err(error!(Data, "the data have {found} observations but the fit had {own}; give the rows that it came from"));
             }
+            // The root mean squared error divides by n − k, or without small-sample factors by n.
+            let shares = [1.0, 1.0 - theta.len() as f64 / self.nobs()];
+            if shares.iter().all(|share| (first.square / share - 1.0).abs() > 1e-4) {
+                return Err(error!(Data, "the data do not give the fit's residuals; give the rows that it came from"));
+            }
             let sample = Sample { complete: self.statistic("missing") == Some(0.0), ..sample.clone() };
             self.diagnose(&on(&sample), &first, runner)
         })
@@ -247,7 +269,7 @@ impl Fit {
             .into_iter()
             .collect();
         let f = tests.len();
-        tests.extend(reset(fitted, &gram, runner)?);
+        tests.extend(reset(fitted, &gram, first.centre, runner)?);
         tests.extend(options.break_row.map(|row| chow(fitted, row, runner)).transpose()?);
         tests.extend(heteroskedasticity::tests(fitted, &first.gram, runner)?);
         let (durbin_watson, breusch_godfrey) =

@@ -8,9 +8,10 @@ use super::predict::{Predictor, weigh};
 use super::variables::{Kind, Variables};
 use crate::data::block::Block;
 use crate::engine::runner::Runner;
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::math::column::{Column, for_rows, sum_rows};
 use crate::math::elementary::ln;
+use crate::text::significant;
 
 /// One sum over the rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -147,6 +148,16 @@ impl Effects<'_> {
         let (span, layout) = (&block.span, self.predictor.layout());
         let target = self.predictor.evaluate(block, scratch)?;
         if self.of_log {
+            let weight = &block.roles.weight;
+            if let Some(row) =
+                (0..span.rows()).find(|&row| weight[row] > 0.0 && target[0][row] <= 0.0)
+            {
+                let (value, row) = (significant(target[0][row], 4), block.first_row + row + 1);
+                return Err(error!(
+                    Data,
+                    "the target is {value} in row {row} (counting from 1), and has no logarithm; ask for derivatives, or for the effect at the means"
+                ));
+            }
             for_rows!(span, i => {
                 let value = target[0].at(i);
                 for k in 0..layout.indices {

@@ -10,11 +10,11 @@ use crate::engine::chain::Chain;
 use crate::engine::model::Model;
 use crate::engine::runner::Runner;
 use crate::error::{Result, error};
+use crate::fit::Fit;
 use crate::fit::target::{Indicator, Limits, Target};
-use crate::fit::{Fit, State};
 use crate::math::column::sum_rows;
 use crate::math::gram::project;
-use crate::math::ldl::add_scaled;
+use crate::math::ldl::{add_scaled, dot};
 use crate::options::{Group, Options};
 use crate::report::{Estimates, Style, Table};
 use crate::text::{exact, list, printable, rows};
@@ -47,10 +47,14 @@ pub struct Margins {
     pub declarations: Vec<Declaration>,
 }
 
+/// The row of a factor's level that has no dummy.
+const BASE: &str = "(base)";
+
 /// One row of the result: a mean, then its derivatives by the standardised parameters.
 struct Margin<'a> {
     name: &'a str,
-    state: State,
+    /// Why it has no value, if it has none.
+    remark: Option<&'static str>,
     values: Vec<f64>,
 }
 
@@ -112,7 +116,7 @@ impl Fit {
                 &data,
                 self.family.outcome.ends() == Ends::Interval && target.limits == Limits::None,
             )?;
-            let mut sample = request.sample(&row)?;
+            let mut sample = Sample { purpose: Purpose::Predicting, ..request.sample(&row)? };
             sample.equations.iter_mut().for_each(|equation| equation.separations.clear());
             request.table(&sample, target, Some(means.rows))
         })
@@ -135,6 +139,18 @@ impl Means {
             ..Data::default()
         };
         let has_limits = like.has_limits() && !is_interval;
+        for (limit, mean) in
+            [&like.lower, &like.upper].into_iter().zip(&self.others[1..]).filter(|_| has_limits)
+        {
+            if mean.is_infinite()
+                && limit.vector().is_some_and(|own| own.iter().any(f64::is_finite))
+            {
+                return Err(error!(
+                    Data,
+                    "some rows have a limit and others none, so it has no mean; average over the rows"
+                ));
+            }
+        }
         Ok(if has_limits { data.between(lower, upper) } else { data })
     }
 }
@@ -169,7 +185,7 @@ impl<'a> Request<'a> {
 
     fn means(&self, sample: &Sample, target: &Target) -> Result<Means> {
         let (effects, derived) = (self.effects(sample, target, false), self.variables.derived());
-        let blocks = &effects.predictor.chain.blocks[..sample.equations.len()];
+        let blocks = &effects.predictor.chain.blocks[..self.fit.equation_count()];
         let is_outcome = |number: &usize| sample.equations[*number].shape.is_outcome();
         let outcome = target.equations.iter().copied().find(is_outcome).unwrap_or(0);
         // The sums are the rows, the offset, two limits, each equation's weight, then its columns.
@@ -244,7 +260,7 @@ impl<'a> Request<'a> {
         let mut margins = Vec::new();
         margins.extend(part(Measure::Target, 0).map(|values| Margin {
             name: "overall",
-            state: State::Estimated,
+            remark: None,
             values: values.into(),
         }));
         for (number, variable) in variables.variables.iter().enumerate() {
@@ -256,11 +272,7 @@ impl<'a> Request<'a> {
                         .map_or(0, |k| k + 1);
                     let [base, level] = [0, own].map(|k| part(Measure::Levels(factor), k));
                     if let Some(base) = base.filter(|_| is_level && own == 1) {
-                        margins.push(Margin {
-                            name: "(base)",
-                            state: State::Estimated,
-                            values: base.into(),
-                        });
+                        margins.push(self.checked(BASE, number, None, Some(base.into())));
                     }
                     base.zip(level).map(
                         |(base, level)| if is_level { level.into() } else { change(base, level) },
@@ -272,12 +284,59 @@ impl<'a> Request<'a> {
                     .map(Vec::from)
                     .or_else(|| self.linear(number, |index| part(Measure::Shift(index), 0))),
             };
-            let values = values
-                .filter(|_| variable.state == State::Estimated)
-                .unwrap_or_else(|| vec![f64::NAN; stride]);
-            margins.push(Margin { name: variable.name, state: variable.state, values });
+            margins.push(self.checked(variable.name, number, variable.state.remark(), values));
         }
         Ok((count, margins))
+    }
+
+    /// A margin of a variable, with NaN in place of values that the fit does not determine.
+    fn checked(
+        &self,
+        name: &'a str,
+        number: usize,
+        remark: Option<&'static str>,
+        values: Option<Vec<f64>>,
+    ) -> Margin<'a> {
+        let (variables, variable) = (&self.variables, &self.variables.variables[number]);
+        let kin = if let Kind::Level(factor) = variable.kind {
+            &variables.factors[factor][..]
+        } else {
+            &[]
+        };
+        // If a factor's base level separates, every other level is on the direction that does.
+        let base_separates =
+            || kin.iter().all(|&own| variables.variables[own].separates) && kin.len() > 1;
+        let separates = if name == BASE { base_separates() } else { variable.separates };
+        let is_plain = kin.is_empty() && variables.is_linear(variable);
+        let is_lost = separates
+            || (!is_plain && values.as_ref().is_some_and(|own| self.needs_omitted(&own[1..], kin)));
+        let remark = remark.or(is_lost.then_some("(not estimable)"));
+        let values = values
+            .filter(|_| remark.is_none())
+            .unwrap_or_else(|| vec![f64::NAN; 1 + self.theta.len()]);
+        Margin { name, remark, values }
+    }
+
+    /// Whether a function with these derivatives would change had another column been omitted, as
+    /// it does beside an empty cell. A collinear dummy among `levels` only serves as their base.
+    fn needs_omitted(&self, mut slopes: &[f64], levels: &[usize]) -> bool {
+        let Variables { variables, cells, .. } = &self.variables;
+        let is_base = |term: usize| {
+            levels
+                .iter()
+                .any(|&own| cells[variables[own].source].term == term && !variables[own].separates)
+        };
+        self.fit.working.chart.linear.iter().any(|(basis, _)| {
+            let own = slopes.split_off(..basis.terms()).unwrap_or_default();
+            let size: f64 = own.iter().map(|slope| slope.abs()).sum();
+            let mut omitted =
+                (0..basis.terms()).filter(|term| !basis.kept().contains(term) && !is_base(*term));
+            omitted.any(|term| {
+                let null = &basis.residuals()[term];
+                dot(null, own).abs()
+                    > 1e-5 * size * null.iter().fold(0.0, |most, part| part.abs().max(most))
+            })
+        })
     }
 
     /// A linear variable's effect, from the target's mean derivative by each index.
@@ -305,10 +364,10 @@ impl<'a> Request<'a> {
         let Fit { working, df, level, .. } = self.fit;
         let (count, margins) = self.margins(sample, target, means_of.is_some())?;
         let mut estimates = Estimates::new(*df, self.runner.options.level.unwrap_or(*level));
-        for Margin { name, state, values } in &margins {
+        for Margin { name, remark, values } in &margins {
             estimates
                 .push(name, values[0], working.error_of(&working.chart.pull_back(&values[1..])))
-                .remark = state.remark();
+                .remark = *remark;
         }
         let mut table = estimates.table;
         for &name in target.parts.iter().filter(|_| self.margins.effect == Effect::Derivative) {

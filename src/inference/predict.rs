@@ -70,6 +70,7 @@ impl<'a> Predictor<'a> {
             limits: [&block.roles.lower, &block.roles.upper],
             indicator: &block.roles.indicator,
             classes: self.classes,
+            far: &block.far,
             class: self.target.class.unwrap_or(0),
         };
         (self.target.formula)(&inputs, out);
@@ -100,7 +101,8 @@ pub fn weigh(block: &Block, columns: &mut [Column]) {
 pub fn deliver(block: &Block, values: &Column, out: &mut [f64]) {
     for ((out, &value), &weight) in out.iter_mut().zip(values.iter()).zip(block.roles.weight.iter())
     {
-        *out = if weight > 0.0 { value } else { f64::NAN };
+        // Adding zero turns −0 into 0.
+        *out = if weight > 0.0 { value + 0.0 } else { f64::NAN };
     }
 }
 

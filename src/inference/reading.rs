@@ -1,5 +1,6 @@
 //! Reads rows, old or new, in the coordinates of a fit.
 
+use crate::data::basis::Share;
 use crate::data::equation::{Columns, Design, Equation};
 use crate::data::outcome::{Ends, Outcome, Unbounded};
 use crate::data::sample::{Purpose, Sample};
@@ -67,7 +68,7 @@ impl Fit {
     }
 
     /// The number of equations that the linear indices are on.
-    fn equation_count(&self) -> usize {
+    pub(super) fn equation_count(&self) -> usize {
         self.family.equations.len().min(self.working.chart.linear.len())
     }
 
@@ -126,7 +127,7 @@ impl Fit {
         (target, purpose): (&Target, Purpose),
         options: &Options,
     ) -> Result<Data<'a>> {
-        let (mut data, family) = (Data { instruments: None, ..given.clone() }, self.family);
+        let (mut data, family) = (given.clone(), self.family);
         let (indicator, is_interval) =
             (family.outcome.indicator(), family.outcome.ends() == Ends::Interval);
         if purpose == Purpose::Predicting {
@@ -146,7 +147,7 @@ impl Fit {
         };
         let needs_x = reads(false) && !(screens && self.column_names(0).next().is_none());
         let outcome = if is_interval { "`lower` and `upper` were" } else { "`y` was" };
-        let lacking: [(bool, &dyn Fn() -> String); 10] = [
+        let lacking: [(bool, &dyn Fn() -> String); 12] = [
             (family.targets.is_empty(), &|| no_rows().to_string()),
             (purpose == Purpose::Fitting && !screens, &|| format!("{outcome} not given")),
             (needs_indicator && data.indicator.is_none(), &|| {
@@ -162,6 +163,22 @@ impl Fit {
             (given.endogenous.is_some() && !family.reads(Columns::Instruments), &|| {
                 "this model takes no `endogenous`".into()
             }),
+            (
+                screens
+                    && family.reads(Columns::Instruments)
+                    && data.instruments.is_none()
+                    && self.statistic("missing") != Some(0.0),
+                &|| {
+                    "the fit dropped rows with missing values, so `y` needs the `instruments` too"
+                        .into()
+                },
+            ),
+            (
+                family.reads(Columns::Instruments)
+                    && data.endogenous.is_none()
+                    && data.x.as_ref().is_some_and(|x| x.cols() < self.column_names(0).count()),
+                &|| "`endogenous` was not given".into(),
+            ),
             (needs_x && data.x.is_none(), &|| "`x` was not given".into()),
             (reads(true) && data.z.is_none(), &|| "`z` was not given".into()),
             (reads(false) && self.origin.offset && data.offset.is_none(), &|| {
@@ -270,14 +287,19 @@ impl Fit {
             }
             equations.push(equation);
         }
+        if screens && data.instruments.is_some() && family.reads(Columns::Instruments) {
+            // They only drop the rows that lack them.
+            equations.push(Equation::new(data, family.equations[1], false)?);
+        }
         let outcome: &dyn Outcome = match family.outcome.ends() {
             _ if screens || data.indicator.is_some() => family.outcome,
             Ends::Absent => &Unbounded(Ends::Absent),
             _ => &Unbounded(Ends::Limits),
         };
         let mut sample = Sample::new(data, purpose, outcome, equations)?;
-        if screens {
-            sample.classes.clone_from(&self.origin.classes);
+        sample.classes.clone_from(&self.origin.classes);
+        if target.share == Share::Whole {
+            sample.ruled_out.directions.clone_from(&self.origin.ruled_out);
         }
         if let Indicator::Among(value) = target.indicator {
             sample.among = data.indicator.as_ref().map(|_| value);

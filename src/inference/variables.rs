@@ -52,6 +52,8 @@ pub struct Variable<'a> {
     pub held: Option<f64>,
     /// Whether any of its own columns was omitted.
     pub state: State,
+    /// Whether moving it moves a row across a boundary of separation, where it has no finite effect.
+    pub separates: bool,
 }
 
 /// One column of one linear index.
@@ -67,6 +69,15 @@ pub struct Cell<'a> {
     /// Its value is `multiplier` times the product of these powers of variables.
     pub powers: Vec<(usize, f64)>,
     pub multiplier: f64,
+}
+
+impl Cell<'_> {
+    fn separates(&self, fit: &Fit) -> bool {
+        let own = fit.origin.separations[self.index].iter().map(|direction| (direction, self.term));
+        let mut directions =
+            own.chain(fit.origin.ruled_out.iter().map(|direction| (direction, self.position)));
+        directions.any(|(direction, k)| direction.coefficients[k].abs() > 1e3 * direction.tolerance)
+    }
 }
 
 /// See the module.
@@ -178,6 +189,7 @@ impl<'a> Variables<'a> {
                     followers: Vec::new(),
                     held: None,
                     state,
+                    separates: false,
                 });
             }
             if variables[number].state == State::Estimated {
@@ -196,6 +208,7 @@ impl<'a> Variables<'a> {
                     )
                 })?;
                 cell.powers.push((number, exponent));
+                variables[number].separates |= cell.separates(fit);
                 if variables[number].source != place {
                     variables[number].followers.push(place);
                 }
@@ -218,9 +231,7 @@ impl<'a> Variables<'a> {
             let (name, before) = (variable.name, variable.kind);
             match declaration {
                 Declaration::Product { .. } => continue,
-                Declaration::Value(..)
-                    if matches!(variable.state, State::SeparatesUp | State::SeparatesDown) =>
-                {
+                Declaration::Value(..) if variable.separates => {
                     return Err(error!(
                         NotIdentified,
                         "{} has no finite coefficient, so it cannot be held",

@@ -1,8 +1,7 @@
 //! What the models of a categorical outcome share: its classes, the climb, and their counts.
 
-use super::estimator::{USUAL, every_row};
-use crate::data::block::Fate;
-use crate::data::equation::{Response, Shape, check_width};
+use super::estimator::every_row;
+use crate::data::equation::check_width;
 use crate::data::sample::Sample;
 use crate::engine::classes::{Class, census};
 use crate::engine::likelihood::Likelihood;
@@ -11,9 +10,6 @@ use crate::engine::runner::Runner;
 use crate::error::{Result, ensure_room, error};
 use crate::fit::{Family, Fit};
 use crate::text::exact;
-
-/// What the families of a categorical outcome declare.
-pub const CATEGORICAL: Family = Family { equations: &[Shape::on_x(Response::Classes)], ..USUAL };
 
 /// Gives the sample its classes, with the base that was asked for, and returns their sizes.
 fn classify(sample: &mut Sample, runner: &Runner) -> Result<Vec<Class>> {
@@ -50,21 +46,16 @@ pub fn fit(family: &'static Family, mut sample: Sample, runner: &Runner) -> Resu
     ensure_room(10 * size_of::<f64>() * len * len)?;
     let maximum = maximise(&mut sample, model, runner, runner.options.start.as_ref())?;
 
-    let (total, has_constant) = (sample.tally.weight(), sample.equations[0].basis.has_intercept());
-    let shares = classes.iter().map(|class| class.weight * (class.weight / total).ln()).sum();
-    let null = match sample.data.offset {
-        Some(_) if maximum.converged => null_loglik(&Likelihood::new(&sample, model, runner))?,
-        _ => has_constant.then_some(shares),
+    let likelihood = Likelihood::new(&sample, model, runner);
+    let null = if sample.data.offset.is_some() || maximum.limit.is_some() {
+        null_loglik(&likelihood)?
+    } else {
+        let (total, has_constant) =
+            (sample.tally.weight(), sample.equations[0].basis.has_intercept());
+        has_constant
+            .then(|| classes.iter().map(|class| class.weight * (class.weight / total).ln()).sum())
     };
-    if let Some([rows, weight]) = maximum.limit.as_ref().map(|limit| limit.certain) {
-        let tally = &mut sample.tally;
-        tally.fates[Fate::Used as usize] -= rows;
-        tally.fates[Fate::Separated as usize] += rows;
-        tally.side_rows[1] -= rows;
-        tally.sides[1] -= weight;
-    }
-    let mut fit =
-        Fit::of_maximum(family, &Likelihood::new(&sample, model, runner), &maximum, null)?;
+    let mut fit = Fit::of_maximum(family, &likelihood, &maximum, null)?;
     let counts =
         classes.iter().map(|class| (format!("count:{}", exact(class.label)).into(), class.count));
     fit.statistics.extend(counts);

@@ -20,7 +20,7 @@ use crate::engine::runner::Runner;
 use crate::error::{Result, error, zeros};
 use crate::fit::{Family, Fit};
 use crate::math::column::{Column, for_rows};
-use crate::math::ldl::add_scaled;
+use crate::math::ldl::{Ldl, add_scaled};
 use crate::options::{Covariance, Options, Stage};
 use crate::text::{exact, list, significant};
 
@@ -151,8 +151,6 @@ fn climb(
     }
     let (before, ending) = (newton.theta.clone(), newton.climb(stop)?);
     let (len, distance) = (names.len(), newton.step(None).decrement);
-    let share = |j: usize| newton.pivots()[j] / newton.sums.information[j * len + j].abs();
-    let ridge = (0..len).find(|&j| !share(j).is_finite() || share(j) <= 30.0 * RIDGE);
     let at = |j: usize| format!("{} = {}", list(&[&names[j]]), significant(newton.theta[j], 6));
     let levels_off = |j: usize| {
         error!(
@@ -161,41 +159,58 @@ fn climb(
             at(j)
         )
     };
-    if ending == Ending::Converged && ridge.is_none() {
-        let maximum = Maximum::reached(newton.clone());
-        let sums = objective.evaluate(&maximum.theta, Order::Hessian)?;
-        let maximum = if sums.loglik.is_nan() { maximum } else { Maximum { sums, ..maximum } };
-        return level_side(objective, &maximum)?.map_or(Ok(maximum), |j| Err(levels_off(j)));
-    }
-
     let travel = |j: &usize| (newton.theta[*j] - before[*j]).abs() / (1.0 + before[*j].abs());
     let furthest = (0..len).max_by(|a, b| travel(a).total_cmp(&travel(b))).unwrap_or(0);
-    Err(match (ending, ridge) {
-        _ if newton.sums.loglik.is_nan() => {
-            error!(
-                Data,
-                "the likelihood has no finite derivatives at the start values; start inside its range"
-            )
+    if newton.sums.loglik.is_nan() {
+        return Err(error!(
+            Data,
+            "the likelihood has no finite derivatives at the start values; start inside its range"
+        ));
+    }
+    if newton.sums.loglik.abs() < 1e-9 && ending != Ending::Converged {
+        return Err(levels_off(furthest));
+    }
+    match ridge(objective, &newton)? {
+        Some((j, true)) if distance < 1e-3 => {
+            return Err(error!(
+                NotIdentified,
+                "with the parameters before it, the likelihood is flat along {}, so no single maximum exists",
+                at(j)
+            ));
         }
-        (_, Some(j)) if distance < 1e-3 => error!(
-            NotIdentified,
-            "with the parameters before it, the likelihood is flat along {}, so no single maximum exists",
-            at(j)
-        ),
-        _ if distance < 1e-3 || newton.sums.loglik.abs() < 1e-9 => levels_off(furthest),
-        (Ending::Exhausted, _) => error!(
-            NotConverged,
-            "no convergence in {} iterations, at {}; raise `max_iterations`, unless the likelihood has no bound",
-            newton.iterations,
-            at(furthest)
-        ),
-        _ => error!(
-            NotConverged,
-            "no convergence: no step raises the likelihood at {}, yet this is not a maximum; it may \
-             lie at an edge or a kink",
-            at(furthest)
-        ),
-    })
+        // Rounding in a large likelihood can keep its Hessian from settling, even at the top.
+        None if distance < 1e-4 || ending == Ending::Converged => {
+            let maximum = Maximum::reached(newton.clone());
+            let sums = objective.evaluate(&maximum.theta, Order::Hessian)?;
+            let maximum = if sums.loglik.is_nan() { maximum } else { Maximum { sums, ..maximum } };
+            return level_side(objective, &maximum)?.map_or(Ok(maximum), |j| Err(levels_off(j)));
+        }
+        _ => {}
+    }
+    Err(error!(
+        NotConverged,
+        "no convergence after {} iterations, at {}; try other start values{}, and if the search runs \
+         into an edge of a parameter's range, transform that parameter",
+        newton.iterations,
+        at(furthest),
+        if ending == Ending::Exhausted { " or more `max_iterations`" } else { "" }
+    ))
+}
+
+/// The first parameter that adds no curvature to those before it, and whether the likelihood stays
+/// level when it moves and they follow.
+fn ridge(objective: &Differences, newton: &Newton) -> Result<Option<(usize, bool)>> {
+    let (mut factor, len) = (Ldl::default(), newton.theta.len());
+    for (j, row) in newton.sums.information.chunks(len).enumerate() {
+        if factor.push(row) <= 30.0 * RIDGE * row[j].abs() {
+            let (mut theta, step) = (newton.theta.clone(), 1e-2 * (1.0 + newton.theta[j].abs()));
+            add_scaled(&mut theta, -step, &factor.regression(j));
+            theta[j] += step;
+            let change = objective.weighted(&objective.values(&theta)?) - newton.sums.loglik;
+            return Ok(Some((j, change.abs() < 1e-6)));
+        }
+    }
+    Ok(None)
 }
 
 /// A parameter on one side of which the likelihood does not fall. One standard error from a true

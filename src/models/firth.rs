@@ -19,9 +19,9 @@ use crate::engine::model::Model;
 use crate::engine::newton::{Ending, Newton, Stop};
 use crate::engine::objective::{Bounded, Objective, Order, Sums};
 use crate::engine::parameters::Chart;
-use crate::error::Result;
-use crate::fit::{Family, Fit};
-use crate::math::column::for_rows;
+use crate::error::{ErrorKind, Result};
+use crate::fit::{Family, Fit, NoteKind};
+use crate::math::column::{for_rows, sum_rows};
 use crate::math::gram::{combine, gram, project};
 use crate::math::jet::Jet;
 use crate::math::ldl::{add_scaled, dot, inverse};
@@ -44,69 +44,113 @@ const CHEAP_STEPS: usize = 12;
 /// The most columns for which the exact Hessian is used. Its sums then take 27 MB.
 const MOST_EXACT: usize = 150;
 
+/// Rows of high leverage can give the penalty several maxima. Where the squares of the leverages add
+/// to more than this, the climb is repeated from nearer and from further out.
+const INFLUENTIAL: f64 = 0.1;
+
 /// Fits Firth's logit to a `y` of zeros and ones.
 pub fn firth(data: &Data, options: &Options) -> Result<Fit> {
     estimate(&FIRTH, (data, options), CLIMBED, |sample, runner| {
         binary::check_varies(&sample)?;
         runner.enter(Stage::Maximising);
         let logit = Likelihood::new(&sample, &Logit, runner);
-        let (penalised, chart, stop) = (
-            Penalised { logit: &logit, exact: Cell::new(false), information: Cell::default() },
-            Chart::of(&logit),
-            stop(&logit),
-        );
-        let default = Logit.start(&sample);
+        let (chart, stop, default) = (Chart::of(&logit), stop(&logit), Logit.start(&sample));
         let start = match &options.start {
             Some(given) => chart.start(given, &default)?,
             None => warm_up(&logit, default, None)?.0,
         };
-        let mut newton = Newton::at(&penalised, start)?;
-        let (mut theta, mut value) = (newton.theta.clone(), newton.sums.loglik);
-        if stop.iterations > 0 {
-            let mut ending =
-                newton.climb(Stop { iterations: stop.iterations.min(CHEAP_STEPS), ..stop })?;
-            penalised.exact.set(ending != Ending::Converged && logit.len() <= MOST_EXACT);
-            // The cheaper Hessian converges only linearly, so the last step must be a short one.
-            for _ in 0..CHEAP_STEPS {
-                if ending != Ending::Converged || newton.step(None).decrement > stop.tolerance {
-                    ending = newton.climb(stop)?;
+        let mut tops = vec![climb(&logit, start, stop)?];
+        if tops[0].leverage > INFLUENTIAL && options.start.is_none() && stop.iterations > 0 {
+            for factor in [0.0, 2.5, 8.0] {
+                match climb(&logit, tops[0].theta.iter().map(|own| factor * own).collect(), stop) {
+                    Ok(top) if tops.iter().all(|known| (known.value - top.value).abs() > 1e-6) => {
+                        tops.push(top)
+                    }
+                    Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+                    _ => {}
                 }
             }
-            if ending != Ending::Converged {
-                return Err(failure(&logit, &newton, ending));
-            }
-            (theta, value) = newton.summit();
+            tops.sort_by(|a, b| b.value.total_cmp(&a.value));
         }
 
-        let information =
-            DMatrix::from_row_slice(theta.len(), theta.len(), &penalised.information.take());
-        let mut fit = Fit::new(&FIRTH, &logit, Solution::new(theta, inverse(information)))?;
+        let (best, len) = (&tops[0], logit.len());
+        let covariance = inverse(DMatrix::from_row_slice(len, len, &best.information));
+        let mut fit = Fit::new(&FIRTH, &logit, Solution::new(best.theta.clone(), covariance))?;
         // The determinant in the caller's units differs by the columns' scales.
         let basis = &sample.equations[0].basis;
         let scales: f64 = basis.kept().iter().map(|&term| basis.standard(term).1.ln()).sum();
-        fit.gradient = chart.gradient(&fit.working.theta, &newton.sums.gradient);
+        fit.gradient = chart.gradient(&best.theta, &best.gradient);
         fit.record([
-            ("penalised_loglik", value - scales),
-            ("iterations", newton.iterations as f64),
+            ("penalised_loglik", best.value - scales),
+            ("iterations", best.iterations as f64),
         ]);
         fit.mark_converged(stop.iterations > 0);
         fit.test_slopes(None);
+        for Top { theta, value, .. } in &tops[1..] {
+            let text = format!(
+                "The penalised likelihood has a lower maximum ({:.3}), where other programs may stop. \
+                 The table of maxima holds start values for it.",
+                value - scales
+            );
+            fit.note(NoteKind::OtherMaximum, text);
+            fit.other_maxima.push((value - scales, chart.natural(theta)));
+        }
         Ok(fit)
+    })
+}
+
+/// Where a climb ended.
+struct Top {
+    theta: Vec<f64>,
+    value: f64,
+    gradient: Vec<f64>,
+    iterations: usize,
+    /// I, and the sum of the squares of the rows' leverages w·q.
+    information: Vec<f64>,
+    leverage: f64,
+}
+
+fn climb(logit: &Likelihood, start: Vec<f64>, stop: Stop) -> Result<Top> {
+    let penalised = Penalised { logit, exact: Cell::new(false), last: Cell::default() };
+    let mut newton = Newton::at(&penalised, start)?;
+    let (mut theta, mut value) = (newton.theta.clone(), newton.sums.loglik);
+    if stop.iterations > 0 {
+        let mut ending =
+            newton.climb(Stop { iterations: stop.iterations.min(CHEAP_STEPS), ..stop })?;
+        penalised.exact.set(ending != Ending::Converged && logit.len() <= MOST_EXACT);
+        // The cheaper Hessian converges only linearly, so the last step must be a short one.
+        for _ in 0..CHEAP_STEPS {
+            if ending != Ending::Converged || newton.step(None).decrement > stop.tolerance {
+                ending = newton.climb(stop)?;
+            }
+        }
+        if ending != Ending::Converged {
+            return Err(failure(logit, &newton, ending));
+        }
+        (theta, value) = newton.summit();
+    }
+    let (information, leverage) = penalised.last.take();
+    Ok(Top {
+        theta,
+        value,
+        gradient: newton.sums.gradient,
+        iterations: newton.iterations,
+        information,
+        leverage,
     })
 }
 
 struct Penalised<'a> {
     logit: &'a Likelihood<'a>,
     exact: Cell<bool>,
-    /// I at the last point.
-    information: Cell<Vec<f64>>,
+    /// [`Top::information`] and [`Top::leverage`] at the last point.
+    last: Cell<(Vec<f64>, f64)>,
 }
 
 impl Objective for Penalised<'_> {
     fn evaluate(&self, theta: &[f64], _: Order) -> Result<Sums> {
         let (chain, len, exact) = (&self.logit.chain, theta.len(), self.exact.get());
         let mut sums = self.logit.evaluate(theta, Order::Hessian)?;
-        self.information.set(sums.information.clone());
         let root =
             DMatrix::from_row_slice(len, len, &sums.information).cholesky().map(|own| own.unpack());
         let Some(whitener) =
@@ -116,9 +160,9 @@ impl Objective for Penalised<'_> {
         };
         sums.loglik -= whitener.diagonal().iter().map(|value| value.ln()).sum::<f64>();
 
-        // The sums are the gradient, the Hessian's first part, then each whitened Tⱼ.
+        // The sums are the gradient, the Hessian's first part, each whitened Tⱼ, then the leverage.
         let (rows, square) = (whitener.transpose(), len * len);
-        let pass = self.logit.pass(len + square * if exact { 1 + len } else { 1 }, len + 4);
+        let pass = self.logit.pass(len + square * if exact { 1 + len } else { 1 } + 1, len + 4);
         let parts = self.logit.runner.sum(&pass, &|block, scratch, sums| {
             let (span, design, (whitened, scratch)) =
                 (&block.span, chain.design(block, 0), scratch.split_at_mut(len));
@@ -135,10 +179,13 @@ impl Objective for Penalised<'_> {
                 for column in &*whitened {
                     q = column.at(i).mul_add(column.at(i), q);
                 }
+                product.set(i, weight * (w * q) * (w * q));
                 skew.set(i, weight * p.bend[0][0]);
                 pull.set(i, 0.5 * skew.at(i) * q);
                 bend.set(i, weight * q * w * if exact { w.mul_add(3.0, -0.5) } else { w });
             });
+            let Some((leverage, sums)) = sums.split_last_mut() else { return Ok(()) };
+            *leverage += sum_rows!(span, i => product.at(i));
             project(span, design, pull, sums);
             gram(span, design, Some(bend), &mut sums[len..], len);
             for (column, sums) in design.iter().zip(sums[len + square..].chunks_mut(square)) {
@@ -147,10 +194,12 @@ impl Objective for Penalised<'_> {
             }
             Ok(())
         })?;
+        self.last.set((sums.information.clone(), parts[parts.len() - 1]));
         add_scaled(&mut sums.gradient, 1.0, &parts);
         add_scaled(&mut sums.information, 1.0, &parts[len..]);
         let skews: Vec<_> = parts[len + square..]
-            .chunks(square)
+            .chunks_exact(square)
+            .take(if exact { len } else { 0 })
             .map(|own| symmetric(DMatrix::from_row_slice(len, len, own)))
             .collect();
         for (j, one) in skews.iter().enumerate() {

@@ -279,7 +279,7 @@ impl<'a> TwoStages<'a> {
             columns.columns_mut(width, added.len()).copy_from(&left.select_columns(&added));
             let (statistic, df) =
                 self.test(self.errors.clone(), columns, added.len(), (fit.robust, runner))?;
-            fit.tests.push(Test::new(
+            fit.add_test(Test::new(
                 name,
                 "Wu-Hausman test of exogeneity",
                 statistic,
@@ -294,7 +294,7 @@ impl<'a> TwoStages<'a> {
                 let explained = (&self.projected * &self.errors).norm_squared();
                 ("sargan", "Sargan's test of the instruments", explained / self.residual.powi(2))
             };
-            fit.tests.push(Test::new(name, title, statistic, (d - z) - (y - d), f64::INFINITY));
+            fit.add_test(Test::new(name, title, statistic, (d - z) - (y - d), f64::INFINITY));
         }
         Ok(())
     }
@@ -321,7 +321,7 @@ impl<'a> TwoStages<'a> {
                 (fit.robust, runner),
             )?;
             let name = equation.name(term);
-            fit.tests.push(Test::new(
+            fit.add_test(Test::new(
                 format!("first_stage:{name}"),
                 format!("First stage of {name}"),
                 statistic,
@@ -364,12 +364,16 @@ impl<'a> TwoStages<'a> {
         let meat =
             covariance::meat(&self.scores(None), runner, Count { small: false, ..self.count })?;
         let least = || {
-            // In the orthonormal basis a meat that is singular, as with too few clusters, shows.
-            let meat = &self.whitener * meat.matrix * self.whitener.transpose();
-            wald_statistic(&vec![0.0; self.stack.d], &meat).is_finite().then_some(())?;
-            let moments = whitener(meat)? * &self.projected;
-            let (slopes, gaps) =
-                (moments.select_columns(&self.stack.regressors()), moments * &self.errors);
+            // The coefficients of X can meet its own moments, so only those beyond X count.
+            let Stack { z, d, y, .. } = *self.stack;
+            let beyond = self.whitener.rows(z, d - z);
+            let meat = beyond * meat.matrix * beyond.transpose();
+            wald_statistic(&vec![0.0; d - z], &meat).is_finite().then_some(())?;
+            let moments = whitener(meat)? * self.projected.rows(z, d - z);
+            let (slopes, gaps) = (moments.columns(d, y - d).into_owned(), moments * &self.errors);
+            if y == d {
+                return Some(gaps.norm_squared());
+            }
             let (step, _) = solve(slopes.clone(), gaps.clone())?;
             Some((gaps - slopes * step).norm_squared())
         };

@@ -3,10 +3,11 @@
 //! There is one index for each other class. Its score is 1[y = j] − pⱼ, and the information is
 //! diag(p) − pp'.
 
-use super::categories::{self, CATEGORICAL};
-use super::estimator::{estimate, refuse};
+use super::categories;
+use super::estimator::{USUAL, estimate, refuse};
 use crate::data::Data;
 use crate::data::block::Block;
+use crate::data::equation::{Response, Shape};
 use crate::data::outcome::{Classes, MAX_CLASSES};
 use crate::data::sample::Sample;
 use crate::engine::model::{Model, Separation, Terms};
@@ -21,12 +22,13 @@ use crate::options::{Group, Options};
 pub(super) static MLOGIT: Family = Family {
     key: "mlogit",
     title: "Multinomial logit",
+    equations: &[Shape::on_x(Response::Unordered)],
     model: |classes| Box::new(Multinomial { others: classes.others().collect() }),
     targets: &[
         Target::new("probability", probability).per_class(),
         Target::new("index", log_odds).per_class(),
     ],
-    ..CATEGORICAL
+    ..USUAL
 };
 
 /// Fits a multinomial logit. Each value of `y` is a class.
@@ -40,17 +42,28 @@ pub fn mlogit(data: &Data, options: &Options) -> Result<Fit> {
     })
 }
 
+/// The index at position `k`, the base's being last, with any infinity that rules its class out.
+#[inline(always)]
+fn utility<S: Simd>([indices, far]: [&[Column]; 2], k: usize, i: At<S>) -> Lanes<S> {
+    let index = if k < indices.len() { indices[k].at(i) } else { i.splat(0.0) };
+    if k < far.len() { index + far[k].at(i) } else { index }
+}
+
 /// Writes each index's probability. Returns the base's, the largest index, and ln Σ exp(index − it).
 #[inline(always)]
-fn softmax<S: Simd>(indices: &[Column], i: At<S>, out: &mut [Column]) -> [Lanes<S>; 3] {
-    let mut top = i.splat(0.0);
-    for index in indices {
-        top = index.at(i).gt(top).pick(index.at(i), top);
+fn softmax<S: Simd>(
+    columns @ [indices, _]: [&[Column]; 2],
+    i: At<S>,
+    out: &mut [Column],
+) -> [Lanes<S>; 3] {
+    let mut top = utility(columns, indices.len(), i);
+    for k in 0..indices.len() {
+        top = utility(columns, k, i).gt(top).pick(utility(columns, k, i), top);
     }
-    let base = exp_negative(-top);
+    let base = exp_negative(utility(columns, indices.len(), i) - top);
     let mut total = base;
-    for (index, out) in indices.iter().zip(&mut *out) {
-        out.set(i, exp_negative(index.at(i) - top));
+    for (k, out) in out[..indices.len()].iter_mut().enumerate() {
+        out.set(i, exp_negative(utility(columns, k, i) - top));
         total = total + out.at(i);
     }
     let share = 1.0 / total;
@@ -70,7 +83,7 @@ fn probability(inputs: &Inputs, out: &mut [Column]) {
     let is_own = |k: usize| f64::from(own == Some(k));
     for_rows!(inputs.span, i => {
         // The slopes' columns hold the probabilities until they are written.
-        let [base, ..] = softmax(inputs.indices, i, &mut out[1..]);
+        let [base, ..] = softmax([inputs.indices, inputs.far], i, &mut out[1..]);
         let p = if let Some(own) = own { out[1 + own].at(i) } else { base };
         for k in 0..layout.linear {
             for l in 0..layout.linear {
@@ -92,6 +105,14 @@ fn log_odds(inputs: &Inputs, out: &mut [Column]) {
     if let Some(own) = index_of(inputs.classes, inputs.class) {
         out[0].clone_from(&inputs.indices[own]);
         out[1 + own].fill(1.0);
+        if let (Some(far), Some(base)) = (inputs.far.get(own), inputs.far.last()) {
+            // The odds of two classes that are both ruled out are not known.
+            for_rows!(inputs.span, i => {
+                let (lost, base_lost) = (far.at(i).lt(0.0), base.at(i).lt(0.0));
+                let limit = lost.pick(f64::NEG_INFINITY, 0.0) + base_lost.pick(f64::INFINITY, 0.0);
+                out[0].set(i, out[0].at(i) + limit);
+            });
+        }
     }
 }
 
@@ -106,7 +127,7 @@ impl Model for Multinomial {
     }
 
     fn separation(&self) -> Separation {
-        Separation::Outcomes
+        Separation::Classes(14.0)
     }
 
     /// The constants that fit the classes' shares.
@@ -124,9 +145,10 @@ impl Model for Multinomial {
 
     fn terms(&self, block: &Block, indices: &[Column], _: &[f64], out: &mut Terms) {
         let (loglik, rest) = out.columns.split_at_mut(1);
+        let columns = [indices, &block.far];
         let (scores, pairs) = rest.split_at_mut(indices.len());
         for_rows!(block.span, i => {
-            let ([_, top, log_total], weight) = (softmax(indices, i, scores), out.weight.at(i));
+            let ([_, top, log_total], weight) = (softmax(columns, i, scores), out.weight.at(i));
             let mut pairs = pairs.iter_mut();
             for (k, own) in scores.iter().enumerate() {
                 let weighted = weight * own.at(i);
@@ -137,10 +159,10 @@ impl Model for Multinomial {
                     pair.set(i, weighted * (1.0 - own.at(i)));
                 }
             }
-            let mut chosen = i.splat(0.0);
-            for ((score, index), &label) in scores.iter_mut().zip(indices).zip(&self.others) {
+            let mut chosen = utility(columns, indices.len(), i);
+            for (k, (score, &label)) in scores.iter_mut().zip(&self.others).enumerate() {
                 let is_own = block.roles.y.at(i).eq(label);
-                chosen = is_own.pick(index.at(i), chosen);
+                chosen = is_own.pick(utility(columns, k, i), chosen);
                 score.set(i, weight * (is_own.pick(1.0, 0.0) - score.at(i)));
             }
             loglik[0].set(i, weight * ((chosen - top) - log_total));

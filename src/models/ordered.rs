@@ -3,11 +3,12 @@
 //! With u and l the cut points above and below a row's class, each less xβ, its log-likelihood is
 //! ln(F(u) − F(l)). The index keeps a constant, and the cut points are measured from the first.
 
-use super::categories::{self, CATEGORICAL};
-use super::estimator::{CLIMBED, estimate, refuse};
+use super::categories;
+use super::estimator::{CLIMBED, USUAL, estimate, refuse};
 use crate::data::Data;
 use crate::data::basis::Share;
 use crate::data::block::Block;
+use crate::data::equation::{Response, Shape};
 use crate::data::outcome::MAX_CLASSES;
 use crate::data::sample::Sample;
 use crate::engine::model::{Constant, Model, Separation, Terms};
@@ -27,23 +28,25 @@ const INDEX: Target = Target { share: Share::Slopes, ..Target::index("index") };
 pub(super) static OLOGIT: Family = Family {
     key: "ologit",
     title: "Ordered logit",
+    equations: &[Shape::on_x(Response::Ordered)],
     model: |classes| Box::new(Ordered { link: Link::Logit, labels: classes.labels.clone() }),
     targets: &[
         Target::new("probability", |inputs, out| Link::Logit.probability(inputs, out)).per_class(),
         INDEX,
     ],
-    ..CATEGORICAL
+    ..USUAL
 };
 
 pub(super) static OPROBIT: Family = Family {
     key: "oprobit",
     title: "Ordered probit",
+    equations: &[Shape::on_x(Response::Ordered)],
     model: |classes| Box::new(Ordered { link: Link::Probit, labels: classes.labels.clone() }),
     targets: &[
         Target::new("probability", |inputs, out| Link::Probit.probability(inputs, out)).per_class(),
         INDEX,
     ],
-    ..CATEGORICAL
+    ..USUAL
 };
 
 /// Fits an ordered logit. Each value of `y` is a class, in the order of the values.
@@ -78,12 +81,19 @@ impl Link {
     fn probability(self, inputs: &Inputs, out: &mut [Column]) {
         let (layout, class) = (inputs.clear(out), inputs.class);
         let cuts = [class, class + 1].map(|end| cut(end, inputs.constants.iter().map(|own| own.0)));
+        let far = [class.wrapping_sub(1), class].map(|cut| inputs.far.get(cut));
         for_rows!(inputs.span, i => {
             // A difference of the two smaller tails keeps its digits.
             let index = inputs.indices[0].at(i);
-            let turn = ((cuts[0] + cuts[1]) - 2.0 * index).gt(0.0).pick(-1.0, 1.0);
+            let mut gaps = [cuts[0] - index, cuts[1] - index];
+            for (gap, far) in gaps.iter_mut().zip(far) {
+                if let Some(far) = far {
+                    *gap = *gap + far.at(i);
+                }
+            }
+            let turn = (gaps[0] + gaps[1]).gt(0.0).pick(-1.0, 1.0);
             for (end, sign) in [(0, -1.0), (1, 1.0)] {
-                let gap = Jet::<_, 1>::variable(cuts[end] - index, 0, -1.0) * turn;
+                let gap = Jet::<_, 1>::variable(gaps[end], 0, -1.0) * turn;
                 let tail = if self == Self::Logit { gap.logistic() } else { gap.cdf() } * (turn * sign);
                 for (k, part) in [(0, tail.value), (1, tail.slope[0]), (layout.bend(0, 0), tail.bend[0][0])] {
                     out[k].set(i, out[k].at(i) + part);
@@ -160,12 +170,12 @@ impl Model for Ordered {
     }
 
     fn separation(&self) -> Separation {
-        Separation::Outcomes
+        Separation::Classes(if self.link == Link::Logit { 14.0 } else { 4.8 })
     }
 
     /// The cut points that fit the classes' shares.
     fn start(&self, sample: &Sample) -> Vec<f64> {
-        let (weights, total) = (&sample.tally.classes, sample.tally.weight());
+        let (weights, total) = (&sample.tally.classes, sample.tally.classes.iter().sum::<f64>());
         let quantile = |class: usize| {
             let [below, above] =
                 [&weights[..class], &weights[class..]].map(|part| part.iter().sum::<f64>());
@@ -189,16 +199,30 @@ impl Model for Ordered {
         for (&label, &upper) in
             self.labels.iter().zip([0.0].iter().chain(distances).chain(&[OPEN_END]))
         {
-            let pull = (upper - lower).min(700.0).exp_m1().recip();
-            let own =
-                if upper > lower { [lower, upper, -pull.ln_1p(), pull] } else { [f64::NAN; 4] };
-            let own = if upper - lower > 700.0 { [lower, upper, 0.0, 0.0] } else { own };
+            let pull = (upper - lower).exp_m1().recip();
+            let width = if (0.0..700.0).contains(&(upper - lower)) {
+                [-pull.ln_1p(), pull]
+            } else {
+                [0.0; 2]
+            };
+            let own = [lower, upper, width[0], width[1]];
             for (column, value) in
                 rows.iter_mut().zip(own).take(if self.link == Link::Logit { 4 } else { 2 })
             {
                 for_rows!(span, i => column.set(i, y.at(i).eq(label).pick(value, column.at(i))));
             }
             lower = upper;
+        }
+        for (far, labels) in block.far.iter().zip(self.labels.windows(2)) {
+            for_rows!(span, i => {
+                let (below, above) = (y.at(i).eq(labels[0]), y.at(i).eq(labels[1]));
+                rows[0].set(i, rows[0].at(i) + above.pick(far.at(i), 0.0));
+                rows[1].set(i, rows[1].at(i) + below.pick(far.at(i), 0.0));
+                let is_open = (below | above) & !far.at(i).eq(0.0);
+                for row in &mut rows[2..4] {
+                    row.set(i, is_open.pick(0.0, row.at(i)));
+                }
+            });
         }
 
         let (first, pairs) = out.columns.split_at_mut(2 + distances.len());
@@ -209,12 +233,12 @@ impl Model for Ordered {
                 Link::Probit => Mass::normal(l, u),
             };
             let ([pull_l, pull_u], [bend_l, bend_u], weight) = (mass.pulls, mass.bends, weight.at(i));
-            first[0].set(i, weight * (u - l).nan().pick(f64::NAN, mass.log));
-            first[1].set(i, weight * (pull_l - pull_u));
-            pairs[0].set(i, weight * (bend_l + bend_u));
+            first[0].set(i, weight.gt(0.0).pick(weight * u.gt(l).pick(mass.log, f64::NAN), 0.0));
             for (row, value) in rows.iter_mut().zip([pull_l, pull_u, bend_l, bend_u, mass.link]) {
-                row.set(i, weight * value);
+                row.set(i, weight.gt(0.0).pick(weight * value, 0.0));
             }
+            first[1].set(i, rows[0].at(i) - rows[1].at(i));
+            pairs[0].set(i, rows[2].at(i) + rows[3].at(i));
         });
 
         // A cut point is the upper end of one class and the lower end of the next.

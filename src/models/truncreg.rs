@@ -44,6 +44,9 @@ pub fn truncreg(data: &Data, options: &Options) -> Result<Fit> {
         check_residual(&sample)?;
         let mut fit = fit_concave(&TRUNCREG, sample, runner)?;
         limits::record(data, &mut fit);
+        // Stata tests these slopes by Wald's statistic.
+        fit.tests.clear();
+        fit.test_slopes(None);
         Ok(fit)
     })
 }

@@ -60,9 +60,15 @@ impl Format {
             (Self::Latex, '<' | '>' | '|') => format!("${c}$"),
             // At the start of a row these would be read as part of the line break before.
             (Self::Latex, '[' | '*') => format!("{{{c}}}"),
+            // This would join its neighbours in a ligature, as two hyphens would.
+            (Self::Latex, '`') => "`{}".into(),
             _ => c.to_string(),
         };
-        printable(text).chars().map(escape).collect()
+        let escaped: String = printable(text).chars().map(escape).collect();
+        match self {
+            Self::Latex => escaped.replace("--", "-{}-{}"),
+            _ => escaped,
+        }
     }
 
     /// A number's text with its stars. In plain text, room for stars keeps the digits in line.
@@ -205,6 +211,7 @@ impl Fit {
         match &*self.errors {
             _ if self.statistic("clusters").is_some() => "cluster",
             label if label == self.family.errors => "classical",
+            label if label.starts_with("outer") => "outer product",
             label => label.split([',', ' ']).next().unwrap_or(label),
         }
     }

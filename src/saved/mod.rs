@@ -1,6 +1,6 @@
 //! A fit as bytes: one JSON object that holds a version, a checksum and the fit.
 //!
-//! The checksum is the CRC-32 of the fit's text without its white space, so a file survives new line
+//! The checksum is the CRC-32 of the fit's text without the white space between its parts, so a file survives new line
 //! endings or indentation. Version 1 is laid out in [`version1`]; it must stay readable for ever.
 
 mod number;
@@ -39,7 +39,13 @@ struct Envelope<'a> {
 
 fn checksum(text: &RawValue) -> u32 {
     let mut hasher = crc32fast::Hasher::new();
-    text.get().split_ascii_whitespace().for_each(|word| hasher.update(word.as_bytes()));
+    let (mut quoted, mut escaped) = (false, false);
+    let is_gap = |byte: &u8| {
+        quoted ^= *byte == b'"' && !escaped;
+        escaped = *byte == b'\\' && !escaped;
+        !quoted && byte.is_ascii_whitespace()
+    };
+    text.get().as_bytes().split(is_gap).for_each(|word| hasher.update(word));
     hasher.finalize()
 }
 

@@ -27,7 +27,7 @@ const WEIGHTS: [(WeightKind, &str); 3] = [
     (WeightKind::Probability, "probability"),
 ];
 
-const NOTES: [(NoteKind, &str); 13] = [
+const NOTES: [(NoteKind, &str); 14] = [
     (NoteKind::Collinear, "collinear"),
     (NoteKind::Separation, "separation"),
     (NoteKind::Truncated, "truncated"),
@@ -41,6 +41,7 @@ const NOTES: [(NoteKind, &str); 13] = [
     (NoteKind::Flat, "flat"),
     (NoteKind::NegativeVariance, "negative_variance"),
     (NoteKind::WeakInstruments, "weak_instruments"),
+    (NoteKind::SingularCovariance, "singular_covariance"),
 ];
 
 fn word<T: PartialEq>(words: &[(T, &str)], value: T) -> String {
@@ -72,6 +73,20 @@ struct SavedParameter {
     gradient: Number,
 }
 
+type SavedDirection = (Vec<Number>, Number);
+
+fn saved(directions: &[Direction]) -> Vec<SavedDirection> {
+    directions.iter().map(|own| (convert(&own.coefficients), own.tolerance.into())).collect()
+}
+
+fn directions(saved: &[SavedDirection]) -> Vec<Direction> {
+    let direction = |(coefficients, tolerance): &SavedDirection| Direction {
+        coefficients: convert(coefficients),
+        tolerance: (*tolerance).into(),
+    };
+    saved.iter().map(direction).collect()
+}
+
 /// How one linear index's columns become working columns: see [`Basis`].
 #[derive(Deserialize, Serialize)]
 struct SavedEquation {
@@ -82,7 +97,7 @@ struct SavedEquation {
     residuals: Vec<Vec<Number>>,
     kept: Vec<usize>,
     /// Each separating direction's coefficients and tolerance.
-    separations: Vec<(Vec<Number>, Number)>,
+    separations: Vec<SavedDirection>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -113,6 +128,8 @@ pub struct Saved {
     classes: Vec<Number>,
     /// The position of the base class.
     base: usize,
+    /// Each direction that rules out classes: its coefficients and tolerance.
+    ruled_out: Vec<SavedDirection>,
     /// The fields of [`Fingerprint`], in order.
     fingerprint: [Number; 4],
     equations: Vec<SavedEquation>,
@@ -123,8 +140,6 @@ pub struct Saved {
 impl SavedEquation {
     fn of(fit: &Fit, number: usize) -> Self {
         let (basis, origin) = &fit.working.chart.linear[number];
-        let direction =
-            |direction: &Direction| (convert(&direction.coefficients), direction.tolerance.into());
         Self {
             intercept: basis.has_intercept(),
             origin: (*origin).into(),
@@ -133,7 +148,7 @@ impl SavedEquation {
                 .collect(),
             residuals: basis.residuals().iter().map(|residual| convert(residual)).collect(),
             kept: basis.kept().into(),
-            separations: fit.origin.separations[number].iter().map(direction).collect(),
+            separations: saved(&fit.origin.separations[number]),
         }
     }
 
@@ -146,14 +161,6 @@ impl SavedEquation {
             self.separations.iter().all(|(coefficients, _)| coefficients.len() == basis.terms());
         (whole && basis.terms() <= MAX_COLUMNS + 1 && !basis.kept().is_empty())
             .then_some((basis, self.origin.into()))
-    }
-
-    fn directions(&self) -> Vec<Direction> {
-        let direction = |(coefficients, tolerance): &(Vec<Number>, Number)| Direction {
-            coefficients: convert(coefficients),
-            tolerance: (*tolerance).into(),
-        };
-        self.separations.iter().map(direction).collect()
     }
 }
 
@@ -203,6 +210,7 @@ impl Saved {
             offset: fit.origin.offset,
             classes: convert(fit.classes()),
             base: fit.origin.classes.base,
+            ruled_out: saved(&fit.origin.ruled_out),
             fingerprint: [rows, dropped, mean, spread].map(Into::into),
             equations: (0..fit.working.chart.linear.len())
                 .map(|number| SavedEquation::of(fit, number))
@@ -236,6 +244,7 @@ impl Saved {
                     && basis.terms() == chart.linear[equation].0.terms()
             })
             && (self.parameters.len(), self.working.len()) == (len, rank)
+            && self.ruled_out.iter().all(|(own, _)| own.len() == len && family.has_classes())
             && self.other_maxima.iter().all(|(_, at)| at.len() == len);
         whole.then_some(())?;
 
@@ -278,7 +287,12 @@ impl Saved {
             },
             origin: Origin {
                 classes,
-                separations: self.equations.iter().map(SavedEquation::directions).collect(),
+                separations: self
+                    .equations
+                    .iter()
+                    .map(|own| directions(&own.separations))
+                    .collect(),
+                ruled_out: directions(&self.ruled_out),
                 weights,
                 offset: self.offset,
                 fingerprint: Fingerprint { rows, dropped, mean, spread },

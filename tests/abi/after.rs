@@ -35,12 +35,16 @@ impl Problem {
                 Some(&z.matrix).filter(|z| z.cols > 0 && self.estimator != Estimator::Iv),
             ),
             mills_data_set_endogenous(Some(d), Some(&endogenous.matrix).filter(|own| own.cols > 0)),
+            mills_data_set_instruments(
+                Some(d),
+                Some(&z.matrix).filter(|_| self.estimator == Estimator::Iv),
+            ),
             mills_data_set_limits(Some(d), view(&limits[0]), view(&limits[1])),
             mills_data_set_weights(Some(d), weights),
             mills_data_set_offset(Some(d), offset),
             mills_data_set_clusters(Some(d), first, second),
         ];
-        assert_eq!(statuses, [MILLS_OK; 9]);
+        assert_eq!(statuses, [MILLS_OK; 10]);
         body(&mut data)
     }
 

@@ -72,6 +72,16 @@ fn a_continuous_or_constant_outcome_is_refused() {
         refused(&Draw::new(1).normals(200_000), &["looks continuous", "more than 256"]);
         refused(&Draw::new(1).normals(12), &["looks continuous", "12 values"]);
         refused(&mroz["hours"], &["looks continuous"]);
+        if estimator == Mlogit {
+            refused(
+                &Draw::new(1)
+                    .normals(3000)
+                    .iter()
+                    .map(|z| (10.0 * z).round() / 10.0)
+                    .collect::<Vec<_>>(),
+                &["fractions"],
+            );
+        }
         refused(&[4.0, NAN, 4.0], &["`y` is 4 in every row"]);
         assert_eq!(
             mills_fit_class_count(Some(&Problem::new(estimator, &mroz["age"], &[]).fit().handle)),
@@ -149,7 +159,7 @@ fn an_empty_cell_rules_out_one_class_and_keeps_its_rows() {
             (fit.estimated().0.len(), fit.statistic("rank"), fit.statistic("separated")),
             (3, 3.0, 0.0)
         );
-        for class in 0..3 {
+        for class in [0, 1, 2] {
             let [values, errors] =
                 fit.predict(&problem, &Request::new(&format!("probability:{class}"))).unwrap();
             for (row, own) in [(0, 0), (3, 1)] {
@@ -200,5 +210,100 @@ fn complete_separation_names_its_column() {
         Problem::new(estimator, &y, &[&noise, &X])
             .failure()
             .is(MILLS_ERROR_NO_MAXIMUM, &["`x2` predicts the outcome perfectly"]);
+    }
+}
+
+#[test]
+fn two_classes_separate_as_a_binary_model_does() {
+    let mut outcomes = [0; 3];
+    for seed in 0..900 {
+        // Few rows, sparse columns, and margins down to the fifth decimal.
+        let (mut draw, n) = (Draw::new(seed), 8 + seed as usize % 23);
+        let mut column = |j: u64| {
+            (0..n)
+                .map(|_| {
+                    f64::from(draw.uniform() < 0.4)
+                        * if j == 0 { 1.0 } else { (draw.normal().powi(3) * 1e5).round() / 1e5 }
+                })
+                .collect()
+        };
+        let x: Vec<Vec<f64>> = (0..1 + seed % 3).map(&mut column).collect();
+        let y: Vec<_> = (0..n)
+            .map(|i| f64::from(x.iter().map(|x| 3.0 * x[i]).sum::<f64>() + draw.normal() > 0.5))
+            .collect();
+        for (estimator, binary) in [(Mlogit, Logit), (Ologit, Logit), (Oprobit, Probit)] {
+            let [ours, expected] = [estimator, binary]
+                .map(|own| Problem { x: x.clone(), ..Problem::new(own, &y, &[]) }.run());
+            match (ours, expected) {
+                (Ok(ours), Ok(expected)) => {
+                    for name in ["nobs", "rank", "loglik", "loglik_null"] {
+                        close(ours.statistic(name), expected.statistic(name), 1e-7);
+                    }
+                    outcomes[usize::from(ours.statistic("separated") > 0.0)] += 1;
+                }
+                (ours, expected) => {
+                    assert_eq!(
+                        ours.err().map(|own| own.status),
+                        expected.err().map(|own| own.status),
+                        "seed {seed}"
+                    );
+                    outcomes[2] += 1;
+                }
+            }
+        }
+    }
+    assert!(outcomes.iter().all(|count| *count > 200), "{outcomes:?}");
+}
+
+#[test]
+fn what_follows_a_separated_fit_is_that_of_the_binary_model() {
+    let base = simulate::problem(Logit, 1, 300, 2)
+        .with(|p| p.x.push((0..300).map(|i| f64::from(i < 30 && p.y[i] == 1.0)).collect()));
+    for (estimator, at_means) in [(Mlogit, false), (Mlogit, true), (Ologit, false), (Ologit, true)]
+    {
+        let [ours, expected] =
+            [(estimator, "probability:1"), (Logit, "probability")].map(|(estimator, target)| {
+                let (problem, mut request) =
+                    (Problem { estimator, ..base.clone() }, Request::new(target));
+                request.at_means(at_means);
+                request.effect(MILLS_EFFECT_OF_LOG);
+                let fit = problem.fit();
+                let near =
+                    fit.values(&Problem::new(estimator, &[], &[&[0.0], &[0.0], &[1e-3]]), target);
+                [
+                    fit.margins(&problem, &request).unwrap().rows().concat(),
+                    fit.table(mills_fit_tests).rows().concat(),
+                    near,
+                ]
+                .concat()
+            });
+        ours.into_iter().zip(expected).for_each(|(ours, expected)| close(ours, expected, 1e-6));
+    }
+}
+
+#[test]
+fn sparse_tables_reach_one_limit_in_any_order_of_columns() {
+    for (estimator, seed) in
+        CATEGORICAL.into_iter().flat_map(|estimator| (0..150).map(move |seed| (estimator, seed)))
+    {
+        let (base, mut draw) = (simulate::problem(estimator, seed, 40, 1), Draw::new(seed + 1000));
+        let factors = [5.0, 4.0].map(|levels| {
+            (0..40).map(|_| (levels * draw.uniform().powi(2)).floor()).collect::<Vec<_>>()
+        });
+        let dummies = factors.iter().flat_map(|own| {
+            (1..4).map(move |level| {
+                own.iter().map(|own| f64::from(*own == f64::from(level))).collect()
+            })
+        });
+        let problem = base.with(|p| p.x.extend(dummies));
+        let (fit, reversed) = (problem.fit(), problem.with(|p| p.x.reverse()).fit());
+        ["loglik", "rank", "nobs"]
+            .into_iter()
+            .for_each(|name| close(fit.statistic(name), reversed.statistic(name), 1e-8));
+        // The predictions of the classes that were seen are the likelihood.
+        let seen = |i: usize| {
+            fit.values(&problem.rows([i]), &format!("probability:{}", problem.y[i]))[0].ln()
+        };
+        close((0..40).map(seen).sum(), fit.loglik, 1e-8);
     }
 }

@@ -103,9 +103,36 @@ fn other_fits_and_other_rows_are_refused() {
         .err()
         .unwrap()
         .is(MILLS_ERROR_DATA, &["40 observations"]);
+    ols.fit().diagnostics(&logit, None, None).err().unwrap().is(MILLS_ERROR_DATA, &["residuals"]);
     ols.fit()
         .diagnostics(&ols, Some(usize::MAX), None)
         .err()
         .unwrap()
         .is(MILLS_ERROR_ARGUMENT, &["`lags`"]);
+}
+
+#[test]
+fn reset_adds_the_powers_of_the_whole_fitted_value() {
+    let base = simulate::problem(Ols, 1, 300, 2).with(|p| p.y.iter_mut().for_each(|y| *y += 3.0));
+    let offset: Vec<_> = (0..300).map(|i| 0.01 * f64::from(i)).collect();
+    for problem in [base.with(|p| p.offset = Some(offset)), base.with(|p| p.intercept = false)] {
+        let (fit, rest) = (problem.fit(), |fit: Fitted| {
+            fit.statistic("rmse").powi(2) * fit.statistic("df_residual")
+        });
+        let (fitted, table) =
+            (fit.values(&problem, "mean"), fit.diagnostics(&problem, None, None).unwrap());
+        let more = problem
+            .with(|p| p.x.extend((2..=4).map(|k| fitted.iter().map(|f| f.powi(k)).collect())))
+            .fit();
+        let variance = more.statistic("rmse").powi(2);
+        close(table.get("reset4", "statistic"), (rest(fit) - rest(more)) / 3.0 / variance, 1e-7);
+    }
+    let own_constant = base.with(|p| {
+        p.y.iter_mut().for_each(|y| *y += 1e3);
+        p.x.push(vec![1.0; 300]);
+        p.intercept = false;
+    });
+    let [ours, expected] = [own_constant, base]
+        .map(|own| own.fit().diagnostics(&own, None, None).unwrap().get("reset4", "p"));
+    close(ours, expected, 1e-7);
 }

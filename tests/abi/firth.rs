@@ -53,3 +53,16 @@ fn the_modified_scores_vanish_even_under_complete_separation() {
         assert!((fit.statistic("penalised_loglik") - penalised).abs() < 1e-7);
     }
 }
+
+#[test]
+fn an_outlier_gives_two_maxima_and_the_higher_is_returned() {
+    // The values at the two maxima are those of the penalised likelihood in NumPy.
+    let (y, x) = (
+        [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0, 1.0],
+        [-2.0, -1.0, -1.0, 0.0, 0.0, 1.0, 1.0, 2.0, 30.0],
+    );
+    let fit = Problem::new(Firth, &y, &[&x]).fit();
+    close(fit.coef[1], 1.6863, 1e-4);
+    close(fit.statistic("penalised_loglik"), -2.2114, 1e-4);
+    fit.notes(MILLS_NOTE_OTHER_MAXIMUM, &["-2.739"]);
+}

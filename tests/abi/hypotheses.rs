@@ -99,6 +99,9 @@ fn the_null_model_is_the_fit_of_a_constant_on_the_same_rows() {
         assert_eq!(null.lr_test(&fit).unwrap()[1], 3.0);
         if estimator != Ols {
             close(fit.statistic("pseudo_r2"), 1.0 - fit.loglik / null.loglik, 1e-10);
+        }
+        // A truncated regression has a Wald test: its null model often has no maximum.
+        if ![Ols, Truncreg].contains(&estimator) {
             close(fit.table(mills_fit_tests).get("slopes", "statistic"), ratio, 1e-10);
         }
     }

@@ -157,3 +157,20 @@ fn a_column_that_instruments_itself_is_least_squares() {
     let none = base.with(|p| p.x.append(&mut p.endogenous)).fit();
     none.matches(&ols.estimated(), 1e-9);
 }
+
+#[test]
+fn a_row_with_a_dummy_or_without_an_instrument_takes_no_part_in_the_tests() {
+    let base = simulate::problem(Iv, 1, N, 2).with(|p| p.vcov = Some(MILLS_VCOV_ROBUST));
+    let hansen =
+        |problem: &Problem| problem.fit().table(mills_fit_tests).get("hansen", "statistic");
+    let holed = base.with(|p| p.z[1][0] = NAN);
+    close(
+        hansen(&base.with(|p| p.x.push((0..N).map(|i| f64::from(i == 0)).collect()))),
+        hansen(&holed),
+        1e-8,
+    );
+    assert!(holed.fit().residuals(&holed, MILLS_RESIDUAL_RESPONSE).unwrap()[0].is_nan());
+    let few = base
+        .with(|p| (p.vcov, p.clusters[0]) = (None, Some((0..N).map(|i| (i % 2) as f64).collect())));
+    few.fit().notes(MILLS_NOTE_SINGULAR_COVARIANCE, &["too few clusters"]);
+}

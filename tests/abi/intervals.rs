@@ -78,3 +78,17 @@ fn a_range_gives_a_probability_and_a_mean() {
         1e-12,
     );
 }
+
+#[test]
+fn a_huge_end_stands_for_an_open_one() {
+    let base = simulate::problem(Intreg, 1, 300, 2);
+    for huge in [999_999_999_999.0, 1e30, f64::MAX] {
+        let [lower, upper] = base.ends().unwrap();
+        let closed = |ends: Vec<f64>, huge: f64| {
+            ends.into_iter().map(|end| if end.is_finite() { end } else { huge }).collect()
+        };
+        base.with(|p| p.row_limits = Some([closed(lower, -huge), closed(upper, huge)]))
+            .fit()
+            .matches(&base.fit().estimated(), 1e-7);
+    }
+}

@@ -206,3 +206,20 @@ fn callbacks_that_fail_or_lie_get_a_status() {
         .unwrap_err()
         .is(MILLS_ERROR_ARGUMENT, &["own likelihood"]);
 }
+
+#[test]
+fn starts_where_every_row_is_zero_or_enormous_still_reach_the_maximum() {
+    // The density θ·y^(θ − 1) is 1 at θ = 1, and its maximum is at −1/mean(ln y).
+    let y = X.map(|x| x / 9.0);
+    let power = |theta: &[Dual]| {
+        Some(y.iter().map(|y| theta[0].ln() + (theta[0] - 1.0) * y.ln()).collect())
+    };
+    let fit = mle(&Problem::new(Ols, &y, &[]), &power, &[1.0], false).unwrap();
+    close(fit.coef[0], -8.0 / y.iter().map(|y| y.ln()).sum::<f64>(), 1e-8);
+    for (unit, has_scores) in [(1.0, false), (1.0, true), (1e8, true)] {
+        let problem = Problem::new(Poisson, &T.map(|y| unit * y), &[&X.map(|x| 1e4 * x)]);
+        mle(&problem, &|theta| Some(logliks(&problem, theta)), &[0.0, 1e-3], has_scores)
+            .unwrap()
+            .matches(&problem.fit().estimated(), 1e-4);
+    }
+}

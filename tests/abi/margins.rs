@@ -131,7 +131,7 @@ fn every_effect_on_every_target_matches_automatic_differentiation() {
             request.effect(effect);
             request.at_means(at_means);
             age.into_iter().for_each(|age| request.value("age", age));
-            let table = fit.margins(&new, &request).unwrap();
+
             let points: Vec<_> = if at_means {
                 vec![(means, 1.0)]
             } else {
@@ -140,6 +140,14 @@ fn every_effect_on_every_target_matches_automatic_differentiation() {
             let of_log = effect == MILLS_EFFECT_ELASTICITY || effect == MILLS_EFFECT_OF_LOG;
             let by_log = effect == MILLS_EFFECT_ELASTICITY || effect == MILLS_EFFECT_BY_LOG;
 
+            let table = match fit.margins(&new, &request) {
+                Ok(table) => table,
+                Err(error) => {
+                    assert!(of_log && !target.contains("probability"), "{target}");
+                    error.is(MILLS_ERROR_DATA, &["has no logarithm"]);
+                    continue;
+                }
+            };
             for name in table.row_names() {
                 let v = NAMES.iter().position(|own| *own == name).unwrap();
                 let margin = |theta: &[Dual], (mut point, share): (Variables, f64)| {
@@ -322,4 +330,47 @@ fn threads_do_not_change_margins() {
             .collect::<Vec<_>>()
     });
     assert_eq!(bits[0], bits[1]);
+}
+
+#[test]
+fn effects_from_a_base_that_separates_or_across_an_empty_cell_are_not_estimable() {
+    let level = |k: usize| (0..30).map(|i| f64::from(i / 10 == k)).collect::<Vec<_>>();
+    let y: Vec<_> = (0..30).map(|i| f64::from(i % 10 < [0, 7, 4][i / 10])).collect();
+    for (estimator, target) in
+        [(Logit, "probability"), (Poisson, "mean"), (Mlogit, "probability:1")]
+    {
+        let (problem, mut request) =
+            (Problem::new(estimator, &y, &[&level(1), &level(2)]), Request::new(target));
+        request.factor(&["x1", "x2"]);
+        assert!(problem.fit().margins(&problem, &request).unwrap().get("x1", "estimate").is_nan());
+        request.effect(MILLS_EFFECT_LEVEL);
+        let table = problem.fit().margins(&problem, &request).unwrap();
+        assert!(table.get("(base)", "estimate").is_nan() && table.text().contains("not estimable"));
+    }
+
+    // No row has the first dummy without the second, so their product is the first.
+    let (first, second) = (level(2), level(0).iter().map(|own| 1.0 - own).collect::<Vec<_>>());
+    let (problem, mut request) =
+        (Problem::new(Ols, &y, &[&first, &second, &first]), Request::new("mean"));
+    request.product("x3", "x1", "x2");
+    ["x1", "x2"].into_iter().for_each(|name| request.change(name, 0.0, 1.0));
+    assert!(
+        problem.fit().margins(&problem, &request).unwrap().rows().iter().all(|row| row[0].is_nan())
+    );
+}
+
+#[test]
+fn margins_that_do_not_exist_are_refused() {
+    let (ols, mut request) = (Problem::new(Ols, &T, &[&X]), Request::new("mean"));
+    request.effect(MILLS_EFFECT_ELASTICITY);
+    ols.fit()
+        .margins(&ols, &request)
+        .err()
+        .unwrap()
+        .is(MILLS_ERROR_DATA, &["row 1", "no logarithm"]);
+    let row_limits = Some([X.map(|x| if x < 7.0 { 0.0 } else { -INF }).into(), vec![INF; 8]]);
+    let (tobit, mut request) =
+        (Problem { row_limits, ..Problem::new(Tobit, &T, &[&X]) }, Request::new("censored_mean"));
+    request.at_means(true);
+    tobit.fit().margins(&tobit, &request).err().unwrap().is(MILLS_ERROR_DATA, &["no mean"]);
 }

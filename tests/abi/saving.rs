@@ -62,7 +62,13 @@ fn fixtures() -> [(&'static str, Problem); 6] {
     [
         ("tobit", awkward()),
         ("heckman", of("heckman_mroz_greene_ml")),
-        ("mlogit", of("mlogit_housing_robust_fw").with(|p| p.base = Some(2.0))),
+        (
+            "mlogit",
+            of("mlogit_housing_robust_fw").with(|p| {
+                (p.base, p.x[5]) =
+                    (Some(2.0), (0..72).map(|i| f64::from(i < 9 && p.y[i] != 3.0)).collect())
+            }),
+        ),
         ("ologit", of("ologit_affairs_robust")),
         ("iv", of("iv_mroz")),
         ("switching", of("switching_fringe_twostep")),
@@ -95,6 +101,8 @@ fn new_white_space_is_not_damage() {
     let fit = Problem::new(Logit, &B, &[&X]).fit();
     let spaced = fit.save().replace("\":", "\" :\r\n\t") + "\r\n";
     assert_eq!(load(spaced.as_bytes()).unwrap().bits(), fit.bits());
+    let joined = fit.save().replace("observed information", "observedinformation");
+    load(joined.as_bytes()).err().unwrap().is(MILLS_ERROR_DATA, &["checksum"]);
 }
 
 #[test]
@@ -124,8 +132,7 @@ fn parts_that_do_not_fit_together_are_refused_even_with_a_right_checksum() {
         let mut fit = saved["fit"].clone();
         *fit.pointer_mut(pointer).unwrap() = value;
         let text = fit.to_string();
-        let checksum =
-            crc32fast::hash(text.split_ascii_whitespace().collect::<String>().as_bytes());
+        let checksum = crc32fast::hash(text.as_bytes());
         load(
             format!(r#"{{"format":"mills fit","version":1,"checksum":{checksum},"fit":{text}}}"#)
                 .as_bytes(),

@@ -29,7 +29,7 @@ fn bivariate_cdf(a: Dual, b: Dual, rho: Dual) -> Dual {
     let term = |k: usize| {
         let r = rho * (k as f64 / STEPS as f64);
         let root = (-r * r + 1.0).sqrt();
-        let weight = if k % STEPS == 0 { 7.0 } else { [14.0, 32.0, 12.0, 32.0][k % 4] };
+        let weight = if k.is_multiple_of(STEPS) { 7.0 } else { [14.0, 32.0, 12.0, 32.0][k % 4] };
         pdf(a) * pdf((b - r * a) / root) / root * weight
     };
     cdf(a) * cdf(b) + (0..=STEPS).map(term).sum::<Dual>() * rho * (2.0 / 45.0 / STEPS as f64)
