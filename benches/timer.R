@@ -35,7 +35,7 @@ censored <- function() {
 }
 
 firth <- function() {
-  fit <- logistf:::logistf.fit(x, y)
+  fit <- logistf:::logistf.fit(x, y, control = logistf::logistf.control(collapse = FALSE))
   list(fit$beta, sqrt(diag(fit$var)))
 }
 

@@ -69,7 +69,8 @@ impl Fit {
         if sample.data.clusters[1].is_some() {
             fit.mend_negative_variances(&solution.covariance);
         }
-        fit.mark_flat(&solution.flat);
+        let is_redundant = |j: &usize| solution.limit.is_some_and(|limit| limit.held.contains(j));
+        fit.mark_flat(solution.flat.iter().copied().filter(|j| !is_redundant(j)));
         fit.check_range().map(|()| fit)
     }
 
@@ -146,8 +147,8 @@ impl Fit {
     }
 
     /// Gives an infinite error to each working parameter that a climb had to hold.
-    fn mark_flat(&mut self, flat: &[usize]) {
-        for &column in flat {
+    fn mark_flat(&mut self, flat: impl Iterator<Item = usize>) {
+        for column in flat {
             let k = self.working.chart.positions()[column];
             if self.parameters[k].state != State::Estimated {
                 continue;

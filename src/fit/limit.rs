@@ -1,6 +1,6 @@
 //! Reports a fit in which some classes are ruled out.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::{DMatrix, DVector, RowDVector};
 
 use super::{Fit, NoteKind, State, Working};
 use crate::covariance::symmetric;
@@ -12,28 +12,37 @@ use crate::error::Result;
 use crate::text::{list, rows};
 
 impl Working {
-    /// Moves along directions that change nothing to where the `omitted` natural parameters are 0.
-    fn zero(&mut self, omitted: &[usize], directions: &DMatrix<f64>) {
-        let (len, width) = (self.chart.len(), self.theta.len());
-        let slopes = omitted.iter().flat_map(|&k| {
-            let unit: Vec<_> = (0..len).map(|own| f64::from(own == k)).collect();
-            self.chart.pull_back_natural(&self.theta, &unit)
-        });
-        let slopes = DMatrix::from_row_iterator(omitted.len(), width, slopes);
-        if let Some(amounts) = (&slopes * directions).try_inverse() {
-            let back = DMatrix::identity(width, width) - directions * amounts * slopes;
-            self.covariance = symmetric(&back * &self.covariance * back.transpose());
-            self.theta = (back * DVector::from_column_slice(&self.theta)).data.into();
+    /// Chooses a natural parameter for each redundant direction, and moves to where these are 0.
+    /// The one that was held comes first, but a cut point may stay still while its distance moves.
+    fn omit(&mut self, limit: &Limit) -> Vec<usize> {
+        let (positions, width) = (self.chart.positions(), self.theta.len());
+        let mut back = DMatrix::identity(width, width);
+        let (mut directions, mut omitted) = (limit.directions.clone(), Vec::new());
+        directions.column_iter_mut().for_each(|mut direction| direction /= direction.norm());
+        for k in limit.held.iter().copied().chain((0..width).rev()).map(|j| positions[j]) {
+            let unit: Vec<_> = (0..self.chart.len()).map(|own| f64::from(own == k)).collect();
+            let slopes = RowDVector::from_vec(self.chart.pull_back_natural(&self.theta, &unit));
+            let moves = &slopes * &directions;
+            if moves.norm() > 1e-9 * slopes.norm() {
+                let along = &directions * moves.transpose() / moves.norm_squared();
+                back -= &along * (slopes * &back);
+                directions -= along * moves;
+                omitted.push(k);
+            }
+            if omitted.len() == limit.held.len() {
+                break;
+            }
         }
+        self.covariance = symmetric(&back * &self.covariance * back.transpose());
+        self.theta = (back * DVector::from_column_slice(&self.theta)).data.into();
+        omitted
     }
 }
 
 impl Fit {
     /// Omits the parameters that a limit leaves redundant, and says which way each one runs.
     pub(super) fn take_limit(&mut self, limit: &Limit, likelihood: &Likelihood) -> Result<()> {
-        let positions = self.working.chart.positions();
-        let omitted: Vec<_> = limit.held.iter().map(|&j| positions[j]).collect();
-        self.working.zero(&omitted, &limit.directions);
+        let omitted = self.working.omit(limit);
         self.coef = self.working.chart.natural(&self.working.theta);
         for &k in &omitted {
             (self.coef[k], self.parameters[k].state) = (0.0, State::Collinear);

@@ -307,3 +307,32 @@ fn sparse_tables_reach_one_limit_in_any_order_of_columns() {
         close((0..40).map(seen).sum(), fit.loglik, 1e-8);
     }
 }
+
+#[test]
+fn a_limit_predicts_its_own_likelihood() {
+    let mut separated = 0;
+    for (estimator, seed) in
+        CATEGORICAL.into_iter().flat_map(|estimator| (0..200).map(move |seed| (estimator, seed)))
+    {
+        // Levels that overlap in few classes or none, so that cut points run away too.
+        let mut draw = Draw::new(seed);
+        let levels: Vec<_> = (0..30).map(|_| (4.0 * draw.uniform()).floor()).collect();
+        let y: Vec<_> =
+            levels.iter().map(|own| (own + 0.4 * draw.normal()).round().clamp(0.0, 3.0)).collect();
+        let dummy = |level| levels.iter().map(|own| f64::from(*own == level)).collect();
+        let x = [2.0, 0.0, 3.0].map(dummy).into();
+        let problem = Problem { x, ..Problem::new(estimator, &y, &[]) };
+        let fit = match problem.run() {
+            Ok(fit) => fit,
+            Err(error) => {
+                error.is(MILLS_ERROR_NO_MAXIMUM, &["perfectly"]);
+                continue;
+            }
+        };
+        let own = |(i, y): (usize, &f64)| fit.values(&problem, &format!("probability:{y}"))[i].ln();
+        close(y.iter().enumerate().map(own).sum(), fit.loglik, 1e-8);
+        assert!(fit.coef.iter().all(|coef| coef.abs() < 50.0), "{}", fit.summary());
+        separated += usize::from(fit.se.iter().any(|se| se.is_nan()));
+    }
+    assert!(separated > 400, "{separated}");
+}
