@@ -1329,8 +1329,8 @@ mills_status mills_options_set_threads(struct mills_options *options, size_t thr
 
 /**
  * A fit ends when more Newton steps would move its estimates by less than this many standard
- * errors, and its standard errors by less than this share. The default is 1e-8 for a hundred rows,
- * and grows to 4e-7 for 160,000.
+ * errors, and its standard errors by less than this share. The default is 1e-8 up to 625 rows,
+ * and grows to 4e-7 for a million.
  */
 mills_status mills_options_set_tolerance(struct mills_options *options, double tolerance);
 

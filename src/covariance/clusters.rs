@@ -4,14 +4,14 @@
 //! and Miller 2011). Rows may come in any order, and memory grows with the clusters alone.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hash, Hasher};
+use std::hash::{BuildHasherDefault, Hasher};
 
 use nalgebra::DMatrix;
 
 use super::Scores;
 use super::records::{Layout, Squares, stream};
 use crate::engine::runner::Runner;
-use crate::error::{Result, error, out_of_memory};
+use crate::error::{Result, error, grow, out_of_memory};
 use crate::math::simd::{Lanes, Level, dispatch, prefetch, width};
 
 /// How many rows ahead a cluster's total is fetched.
@@ -37,39 +37,85 @@ impl Hasher for Mixer {
     }
 }
 
-/// The total score of each cluster, in the order in which they first appear.
-struct Totals<K> {
+/// Whole labels below this are looked up in a table, which is several times faster than hashing.
+const SMALL: u32 = 1 << 20;
+
+/// Numbers the clusters from 1, in the order in which they first appear.
+#[derive(Default)]
+struct Numbers {
+    small: Vec<u32>,
+    others: HashMap<(u64, u64), u32, BuildHasherDefault<Mixer>>,
+    count: usize,
+}
+
+/// The place in the table of a cluster that has one.
+fn small([label, second]: [f64; 2]) -> Option<usize> {
+    let whole = label as u32;
+    (whole < SMALL && f64::from(whole) == label && second == 0.0).then_some(whole as usize)
+}
+
+impl Numbers {
+    /// The number of a cluster. Nearly every row takes the first branch, so their reads overlap.
+    #[inline(always)]
+    fn of(&mut self, labels: [f64; 2]) -> Result<usize> {
+        match small(labels).and_then(|place| self.small.get(place)) {
+            Some(&number) if number > 0 => Ok(number as usize),
+            _ => self.find_or_add(labels),
+        }
+    }
+
+    fn find_or_add(&mut self, labels: [f64; 2]) -> Result<usize> {
+        let number = if let Some(place) = small(labels) {
+            grow(&mut self.small, (place + 1).next_power_of_two(), 0)?;
+            &mut self.small[place]
+        } else {
+            self.others.try_reserve(1).map_err(|_| out_of_memory(48 * self.count))?;
+            // Adding zero makes −0 and +0 one label.
+            self.others.entry(labels.map(|label| (label + 0.0).to_bits()).into()).or_default()
+        };
+        if *number == 0 {
+            self.count += 1;
+            *number = u32::try_from(self.count)
+                .map_err(|_| error!(TooLarge, "there are more than {} clusters", u32::MAX))?;
+        }
+        Ok(*number as usize)
+    }
+}
+
+/// The total score of each cluster.
+struct Totals {
     level: Level,
     layout: Layout,
-    places: HashMap<K, usize, BuildHasherDefault<Mixer>>,
+    numbers: Numbers,
     records: Vec<f64>,
     /// For each row of a batch: where its record starts, and where its cluster's does.
     pending: Vec<(usize, usize)>,
 }
 
-impl<K: Hash + Eq> Totals<K> {
+impl Totals {
     fn new(level: Level, layout: Layout) -> Self {
-        Self { level, layout, places: HashMap::default(), records: Vec::new(), pending: Vec::new() }
+        Self {
+            level,
+            layout,
+            numbers: Numbers::default(),
+            records: Vec::new(),
+            pending: Vec::new(),
+        }
     }
 
     /// Adds rows to the clusters that `key` finds from their labels.
-    fn add(&mut self, rows: &[f64], key: impl Fn([u64; 2]) -> K) -> Result<()> {
+    fn add(&mut self, rows: &[f64], key: impl Fn([f64; 2]) -> [f64; 2]) -> Result<()> {
         let Layout { scores, width: len } = self.layout;
-        let room = self
-            .places
-            .try_reserve(rows.len() / len)
-            .and_then(|()| self.records.try_reserve(rows.len()));
+        let room = self.records.try_reserve(rows.len());
         room.map_err(|_| out_of_memory(size_of_val(&self.records[..])))?;
         self.pending.clear();
         for (row, record) in
             rows.chunks_exact(len).enumerate().filter(|(_, record)| record[scores] > 0.0)
         {
-            // Adding zero makes −0 and +0 one label.
-            let labels = [1, 2].map(|k| (record[scores + k] + 0.0).to_bits());
-            let next = self.places.len() * len;
-            self.pending.push((row * len, *self.places.entry(key(labels)).or_insert(next)));
+            let number = self.numbers.of(key([record[scores + 1], record[scores + 2]]))?;
+            self.pending.push((row * len, (number - 1) * len));
         }
-        self.records.resize(self.places.len() * len, 0.0);
+        self.records.resize(self.numbers.count * len, 0.0);
 
         let (pending, records) = (&self.pending, &mut self.records[..]);
         dispatch!(self.level, simd => {
@@ -87,7 +133,7 @@ impl<K: Hash + Eq> Totals<K> {
 
     /// The meat, times the `factor` of the number of clusters.
     fn meat(&self, factor: &dyn Fn(f64) -> f64) -> Result<DMatrix<f64>> {
-        if self.places.len() < 2 {
+        if self.numbers.count < 2 {
             return Err(error!(
                 Data,
                 "every row used is in one cluster; the cluster covariance needs two or more"
@@ -95,7 +141,7 @@ impl<K: Hash + Eq> Totals<K> {
         }
         let mut squares = Squares::new(self.level, self.layout)?;
         squares.add(&self.records)?;
-        Ok(squares.total() * factor(self.places.len() as f64))
+        Ok(squares.total() * factor(self.numbers.count as f64))
     }
 }
 
@@ -110,17 +156,17 @@ pub fn meat(
     let [mut first, mut second] = [(); 2].map(|()| Totals::new(level, layout));
     let mut both = Totals::new(level, layout);
     stream(scores, runner, &mut |rows| {
-        first.add(rows, |labels| labels[0])?;
+        first.add(rows, |[one, _]| [one, 0.0])?;
         if two_way {
-            second.add(rows, |labels| labels[1])?;
-            both.add(rows, |[one, other]| (one, other))?;
+            second.add(rows, |[_, other]| [other, 0.0])?;
+            both.add(rows, |labels| labels)?;
         }
         Ok(())
     })?;
-    let (mut meat, mut sizes) = (first.meat(factor)?, vec![first.places.len() as f64]);
+    let (mut meat, mut sizes) = (first.meat(factor)?, vec![first.numbers.count as f64]);
     if two_way {
         meat += second.meat(factor)? - both.meat(factor)?;
-        sizes.push(second.places.len() as f64);
+        sizes.push(second.numbers.count as f64);
     }
     Ok((meat, sizes))
 }

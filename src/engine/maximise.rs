@@ -90,7 +90,7 @@ pub fn stop(likelihood: &Likelihood) -> Stop {
     let options = likelihood.runner.options;
     // The last step is still taken, so what the tolerance limits is how far from the maximum the
     // Hessian was computed. A standard error is a smaller distance in a larger sample.
-    let default = (1e-9 * likelihood.observations().sqrt()).clamp(1e-8, 4e-7);
+    let default = (4e-10 * likelihood.observations().sqrt()).clamp(1e-8, 4e-7);
     let tolerance = options.tolerance.unwrap_or(default);
     Stop { tolerance, flatness: 0.0, iterations: options.max_iterations.unwrap_or(ITERATIONS) }
 }

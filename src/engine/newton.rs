@@ -278,22 +278,23 @@ impl<'a> Newton<'a> {
         )
     }
 
-    /// Keeps the present Hessian if a few gradients will finish the climb for less than a new one.
+    /// Keeps the present Hessian if gradients will finish the climb for less than new ones.
     fn next_order(&self, decrement: f64, previous: f64, stop: Stop) -> Order {
-        let rate = if self.exact {
-            decrement / self.objective.observations().sqrt()
-        } else {
-            decrement / previous
-        };
-        let gradients = ((decrement * rate / stop.tolerance).ln() / -rate.ln()).ceil();
+        // A step changes the Hessian by about this share, and Newton's method squares it.
+        let drift = decrement / self.objective.observations().sqrt();
         let cost = self.objective.hessian_cost();
-        let last =
-            self.iterations + 2 >= stop.iterations || (self.exact && rate * rate <= stop.tolerance);
-        if cost > 1.0 && rate < 0.3 && gradients >= 1.0 && gradients <= cost + 1.0 && !last {
-            Order::Gradient
+        let keeps = if !self.exact && previous.is_infinite() {
+            // After a step on an estimated Hessian, would two exact ones fall short?
+            drift.powi(4) > stop.tolerance && drift < 0.15
         } else {
-            Order::Hessian
-        }
+            let rate = if self.exact { drift } else { decrement / previous };
+            let gradients = ((decrement * rate / stop.tolerance).ln() / -rate.ln()).ceil();
+            let hessians = (stop.tolerance.ln() / (2.0 * drift.ln())).log2().ceil();
+            let hessians = if self.exact { hessians } else { hessians.max(1.0) };
+            rate < 0.3 && gradients >= 1.0 && gradients <= cost * hessians
+        };
+        let is_last = self.iterations + 2 >= stop.iterations;
+        if keeps && cost > 1.0 && !is_last { Order::Gradient } else { Order::Hessian }
     }
 
     /// Takes as much of a step as raises the objective, and says whether any did.

@@ -10,8 +10,8 @@ use crate::error::{Result, error};
 use crate::math::simd::Level;
 use crate::options::{Options, Progress, Stage};
 
-/// The work that repays starting a thread, in multiply-adds: about 0.1 ms.
-pub(super) const THREAD_WORK: usize = 4_000_000;
+/// The work that repays starting a thread, in multiply-adds: 0.05 to 0.5 ms.
+pub(super) const THREAD_WORK: usize = 2_000_000;
 
 /// Within a pass, the progress callback is called no more often than this.
 const POLL: Duration = Duration::from_millis(20);

@@ -108,8 +108,8 @@ pub extern "C" fn mills_options_set_threads(
 }
 
 /// A fit ends when more Newton steps would move its estimates by less than this many standard
-/// errors, and its standard errors by less than this share. The default is 1e-8 for a hundred rows,
-/// and grows to 4e-7 for 160,000.
+/// errors, and its standard errors by less than this share. The default is 1e-8 up to 625 rows,
+/// and grows to 4e-7 for a million.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_options_set_tolerance(
     options: Option<&mut mills_options>,

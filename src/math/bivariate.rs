@@ -109,7 +109,7 @@ pub fn log_cdf<S: Simd>(
     value.at_most(0.0)
 }
 
-/// [`log_cdf`] at one point, for any limits and −1 ≤ ρ ≤ 1. Anything else gives NaN.
+/// ln P(X < a, Y < b) at one point, for any limits and −1 ≤ ρ ≤ 1. Anything else gives NaN.
 pub fn log_cdf_at(a: f64, b: f64, rho: f64) -> f64 {
     if a.is_nan() || b.is_nan() || !(-1.0..=1.0).contains(&rho) {
         return f64::NAN;

@@ -56,7 +56,7 @@ pub(super) static HECKPROBIT: Family = Family {
     ..SELECTED
 };
 
-/// Fits a probit with selection, with the search over ρ of [`super::heckman`]. `y` and `x` are read
+/// Fits a probit with selection, with the search over ρ of [`super::heckman()`]. `y` and `x` are read
 /// only where the indicator is 1.
 pub fn heckprobit(data: &Data, options: &Options) -> Result<Fit> {
     estimate(&HECKPROBIT, (data, options), CLIMBED, |sample, runner| {

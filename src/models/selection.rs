@@ -81,12 +81,11 @@ impl<'a> SecondStep<'a> {
         }
     }
 
-    /// Adds the columns' Gram matrix to `sums`. Returns them, and the weight times d = h(h + zγ).
+    /// The columns, and the weight times d = h(h + zγ).
     pub fn columns<'b>(
         &self,
         block: &Block,
         scratch: &'b mut [Column],
-        sums: &mut [f64],
     ) -> (&'b [Column], &'b Column) {
         let (span, frame) = (&block.span, &block.frames[self.number]);
         let (design, rest) = scratch.split_at_mut(self.width);
@@ -102,25 +101,24 @@ impl<'a> SecondStep<'a> {
                 shrink.set(i, frame.weight.at(i) * log_p.curvature);
             });
         }
-        let (columns, shrink) = (&scratch[..self.size()], &scratch[self.size()]);
-        gram(span, columns, Some(&frame.weight), sums, self.size());
-        (columns, shrink)
+        (&scratch[..self.size()], &scratch[self.size()])
     }
 
     /// The Gram matrix of the columns, unless a column of z is excluded from x.
     pub fn gram_without_exclusion(&self, runner: &Runner) -> Result<Option<Vec<f64>>> {
         let total = self.probit.sample.rows;
-        let gram = |rows: Rows| {
+        let sums = |rows: Rows| {
             runner.sum(&Pass { rows, ..self.pass(self.size().pow(2)) }, &|block, scratch, sums| {
-                self.columns(block, scratch, sums);
+                let weight = &block.frames[self.number].weight;
+                gram(&block.span, self.columns(block, scratch).0, Some(weight), sums, self.size());
                 Ok(())
             })
         };
         // A few rows are nearly always enough to show that a column is excluded.
-        if self.is_excluded(&gram(Rows::pilot(total, 8 * self.size()))?) {
+        if self.is_excluded(&sums(Rows::pilot(total, 8 * self.size()))?) {
             return Ok(None);
         }
-        Ok(Some(gram(Rows::all(total))?).filter(|gram| !self.is_excluded(gram)))
+        Ok(Some(sums(Rows::all(total))?).filter(|gram| !self.is_excluded(gram)))
     }
 
     fn is_excluded(&self, gram: &[f64]) -> bool {

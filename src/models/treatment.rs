@@ -125,7 +125,7 @@ fn fit(
     })
 }
 
-/// Fits the model by maximum likelihood, with the search over ρ of [`super::heckman`].
+/// Fits the model by maximum likelihood, with the search over ρ of [`super::heckman()`].
 pub fn treatment(data: &Data, options: &Options) -> Result<Fit> {
     fit(&LIKELIHOOD, (data, options), CLIMBED, |sample, runner| {
         rho_fit::fit(&LIKELIHOOD, normal_outcomes, sample, runner)

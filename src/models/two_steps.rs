@@ -50,14 +50,22 @@ struct Moments {
     shrinkage: f64,
 }
 
-fn moments(second: &SecondStep, runner: &Runner, z_width: usize) -> Result<Moments> {
+/// `known` is the Gram matrix of X, which the scan has summed.
+fn moments(
+    second: &SecondStep,
+    known: &DMatrix<f64>,
+    runner: &Runner,
+    z_width: usize,
+) -> Result<Moments> {
     let (size, k) = (second.size(), second.width + 1);
     let shrunk_at = size * size;
     let link_at = shrunk_at + k * k;
     let last = link_at + (k + 1) * z_width;
     let sums = runner.sum(&second.pass(last + 1), &|block, scratch, sums| {
-        let (columns, d) = second.columns(block, scratch, sums);
+        let (columns, d) = second.columns(block, scratch);
         let (span, z) = (&block.span, second.z(block));
+        let weight = &block.frames[second.number].weight;
+        cross(span, &columns[k - 1..], columns, weight, &mut sums[(k - 1) * size..], size);
         gram(span, &columns[..k], Some(d), &mut sums[shrunk_at..], k);
         cross(span, &columns[..=k], z, d, &mut sums[link_at..], z_width);
         sums[last] += sum_rows!(span, i => d.at(i));
@@ -66,7 +74,10 @@ fn moments(second: &SecondStep, runner: &Runner, z_width: usize) -> Result<Momen
     let mut shrunk = DMatrix::from_row_slice(k, k, &sums[shrunk_at..link_at]);
     shrunk.fill_upper_triangle_with_lower_triangle();
     let link = DMatrix::from_row_slice(k + 1, z_width, &sums[link_at..last]);
-    Ok(Moments { gram: sums[..shrunk_at].to_vec(), shrunk, link, shrinkage: sums[last] })
+    let mut gram = DMatrix::from_row_slice(size, size, &sums[..shrunk_at]);
+    gram.view_mut((0, 0), known.shape()).copy_from(known);
+    gram.fill_upper_triangle_with_lower_triangle();
+    Ok(Moments { gram: gram.data.into(), shrunk, link, shrinkage: sums[last] })
 }
 
 /// The second step of one regime, in which λ follows β.
@@ -87,10 +98,11 @@ struct Regime {
 impl Regime {
     fn new(second: &SecondStep, sample: &Sample, runner: &Runner, z_width: usize) -> Result<Self> {
         let (size, k) = (second.size(), second.width + 1);
-        let Moments { gram, shrunk, link, shrinkage } = moments(second, runner, z_width)?;
+        let outcome = &sample.equations[second.number];
+        let Moments { gram, shrunk, link, shrinkage } =
+            moments(second, &outcome.regression.gram, runner, z_width)?;
         second.check_identified(&gram)?;
 
-        let outcome = &sample.equations[second.number];
         let unit = outcome.basis.response_scale().recip();
         let inverse_gram = inverse(DMatrix::from_fn(k, k, |i, j| gram[i * size + j]));
         let products = DVector::from_column_slice(&gram[k * size..][..k]);

@@ -130,6 +130,17 @@ fn missing_rows_and_labels_leave_no_trace() {
 }
 
 #[test]
+fn any_numbers_are_labels() {
+    let problem = simulate::problem(Probit, 1, N, 2);
+    let bits = |labels: [f64; 8]| {
+        let clusters = [7, 8].map(|groups| Some((0..N).map(|i| labels[i % groups]).collect()));
+        problem.with(|p| p.clusters = clusters.clone()).fit().bits()
+    };
+    let odd = [-0.0, 0.5, -1.0, 1.0, 1_048_575.0, 1_048_576.0, 4_294_967_297.0, 1e300];
+    assert!(bits(odd) == bits([1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]));
+}
+
+#[test]
 fn many_clusters_give_the_same_bits_on_any_threads_and_singletons_are_robust() {
     let n = 120_000;
     let problem = simulate::problem(Probit, 1, n, 6);
