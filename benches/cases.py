@@ -92,7 +92,8 @@ def one_equation(work: str, rng: np.random.Generator, standard: Array) -> tuple[
     """The outcome, and a second column: cluster labels, or the upper ends of intervals."""
     rows, cols = standard.shape
     indices = standard @ rng.standard_normal((cols, CLASSES)) / np.sqrt(cols)
-    index, clusters = 0.4 + indices[:, 0], 1.0 * rng.integers(CLUSTERS, size=rows)
+    index = 0.4 + indices[:, 0]
+    clusters = np.asarray(rng.integers(CLUSTERS, size=rows), dtype=np.float64)
     is_logistic = work in ("logit", "firth", "ologit")
     y = index + (rng.logistic(size=rows) if is_logistic else rng.standard_normal(rows))
     match work:
@@ -114,7 +115,7 @@ def one_equation(work: str, rng: np.random.Generator, standard: Array) -> tuple[
 
 
 def two_equations(work: str, rng: np.random.Generator, standard: Array) -> tuple[Array, Array]:
-    """The outcome, and the indicator or the endogenous column. Their errors have correlation 0.5."""
+    """The outcome, and the indicator or the endogenous column. Their errors correlate at 0.5."""
     rows, cols = standard.shape
     beta, gamma = rng.standard_normal((2, cols)) / np.sqrt(cols)
     beta[-EXCLUDED:], gamma[-EXCLUDED:] = 0.0, 0.3

@@ -19,7 +19,8 @@ ols <- function() {
 # Status 0 is right-censored, and 3 an interval.
 upper <- data[, 2]
 outcome <- if (arguments[1] == "intreg") {
-  cbind(ifelse(is.na(y), upper, y), upper, ifelse(is.na(y), 2, ifelse(is.na(upper), 0, 3)))
+  status <- ifelse(is.na(y), 2, ifelse(is.na(upper), 0, 3))
+  cbind(ifelse(is.na(y), upper, y), upper, status)
 } else {
   cbind(y, ifelse(y > 0, 1, 2))
 }
@@ -35,11 +36,12 @@ censored <- function() {
 }
 
 firth <- function() {
-  fit <- logistf:::logistf.fit(x, y, control = logistf::logistf.control(collapse = FALSE))
+  settings <- logistf::logistf.control(collapse = FALSE)
+  fit <- logistf:::logistf.fit(x, y, control = settings)
   list(fit$beta, sqrt(diag(fit$var)))
 }
 
-work <- list(ols = ols, tobit = censored, intreg = censored, firth = firth)[[arguments[1]]]
+work <- switch(arguments[1], ols = ols, firth = firth, censored)
 times <- c()
 while (length(times) < 3 || sum(times) < as.numeric(arguments[3])) {
   start <- Sys.time()
