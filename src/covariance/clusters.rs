@@ -120,7 +120,8 @@ impl Totals {
         let (pending, records) = (&self.pending, &mut self.records[..]);
         dispatch!(self.level, simd => {
             for (k, &(from, to)) in pending.iter().enumerate() {
-                let ahead = records[pending.get(k + AHEAD).map_or(to, |later| later.1)..].as_ptr().addr();
+                let ahead =
+                    records[pending.get(k + AHEAD).map_or(to, |later| later.1)..].as_ptr().addr();
                 (0..=len / 8).for_each(|line| prefetch(simd, ahead + 64 * line));
                 let totals = records[to..to + len].chunks_exact_mut(width(simd));
                 for (total, part) in totals.zip(rows[from..from + len].chunks_exact(width(simd))) {

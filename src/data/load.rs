@@ -138,7 +138,8 @@ impl Sample<'_> {
         }
     }
 
-    /// The values of the indicator on the rows that need an outcome, and on those that need an offset.
+    /// The values of the indicator on the rows that need an outcome, and on those that need an
+    /// offset.
     fn needed_on(&self) -> [Option<f64>; 2] {
         let selects = self.selects() && self.data.indicator.is_some();
         [selects.then_some(1.0), self.equations[0].read_on.filter(|_| selects)]
@@ -153,7 +154,9 @@ impl Sample<'_> {
             });
         }
         if let Some(value) = self.among {
-            for_rows!(span, i => roles.reject(i, roles.indicator.at(i).eq(1.0 - value), Fate::Weightless));
+            for_rows!(span, i => {
+                roles.reject(i, roles.indicator.at(i).eq(1.0 - value), Fate::Weightless);
+            });
         }
         if self.complete {
             return;
@@ -183,7 +186,8 @@ impl Sample<'_> {
         for_rows!(span, i => {
             let mut invalid = roles.y.at(i).infinite() & rows_with(y_on, roles, i);
             if offset {
-                invalid = invalid | (roles.offset.at(i).infinite() & rows_with(offset_on, roles, i));
+                invalid =
+                    invalid | (roles.offset.at(i).infinite() & rows_with(offset_on, roles, i));
             }
             if limits {
                 invalid = invalid | roles.lower.at(i).ge(roles.upper.at(i));

@@ -67,13 +67,19 @@ impl Sample<'_> {
         for (column, &label) in far.iter().zip(&labels) {
             for_rows!(span, i => {
                 let (y, far) = (roles.y.at(i), column.at(i));
-                let against = if is_ordered { y.le(label).pick(far, -far) } else { y.eq(label).pick(far, 0.0) };
+                let against = if is_ordered {
+                    y.le(label).pick(far, -far)
+                } else {
+                    y.eq(label).pick(far, 0.0)
+                };
                 open.set(i, open.at(i) + far.eq(0.0).pick(1.0, 0.0));
                 wrong.set(i, against.lt(0.0).pick(f64::from(self.data.y.is_some()), wrong.at(i)));
             });
         }
         if self.purpose != Purpose::Predicting {
-            for_rows!(span, i => roles.reject(i, (open.at(i) + wrong.at(i)).eq(0.0), Fate::Separated));
+            for_rows!(span, i => {
+                roles.reject(i, (open.at(i) + wrong.at(i)).eq(0.0), Fate::Separated);
+            });
         }
     }
 }
@@ -123,6 +129,8 @@ fn drop_classes(
         });
     }
     for (push, far) in pushes.iter().zip(far) {
-        for_rows!(span, i => far.set(i, (best.at(i) - push.at(i)).gt(direction.tolerance).pick(-FAR, far.at(i))));
+        for_rows!(span, i => {
+            far.set(i, (best.at(i) - push.at(i)).gt(direction.tolerance).pick(-FAR, far.at(i)));
+        });
     }
 }

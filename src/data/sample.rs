@@ -192,7 +192,8 @@ impl<'a> Sample<'a> {
         }
     }
 
-    /// What a log-likelihood is multiplied by when it is reported: probability weights count as given.
+    /// What a log-likelihood is multiplied by when it is reported: probability weights count as
+    /// given.
     pub fn reported_scale(&self) -> f64 {
         let kind = self.data.weights.as_ref().map(|weights| weights.kind);
         if kind == Some(WeightKind::Probability) { self.weight_scale.recip() } else { 1.0 }

@@ -104,7 +104,9 @@ impl<'a> Chain<'a> {
             let shift = equation.origin() - origin;
             if sample.data.offset.is_some() && equation.basis.share() != Share::Last {
                 let (offset, weight) = (&block.roles.offset, &frame.weight);
-                for_rows!(span, i => out.set(i, out.at(i) + weight.at(i).gt(0.0).pick(offset.at(i), 0.0)));
+                for_rows!(span, i => {
+                    out.set(i, out.at(i) + weight.at(i).gt(0.0).pick(offset.at(i), 0.0));
+                });
             }
             if shift != 0.0 {
                 for_rows!(span, i => out.set(i, out.at(i) + shift));

@@ -261,8 +261,8 @@ impl<'a> Differences<'a> {
             if gap.is_nan() || gap > 1e-2 * size + 1e-9 * BEND {
                 return Err(error!(
                     Callback,
-                    "the scores of parameter {} (counting from 1) are not the derivatives of the rows' \
-                     log-likelihoods; mend them, or leave them to mills",
+                    "the scores of parameter {} (counting from 1) are not the derivatives of the \
+                     rows' log-likelihoods; mend them, or leave them to mills",
                     j + 1
                 ));
             }

@@ -324,7 +324,8 @@ pub fn failure(likelihood: &Likelihood, newton: &Newton, ending: Ending) -> Erro
 pub fn exact_fit() -> Error {
     error!(
         NoMaximum,
-        "the regressors fit each observed outcome exactly, or within its interval, so the likelihood \
-         rises as sigma falls to 0 and no estimate exists; use more rows or fewer columns"
+        "the regressors fit each observed outcome exactly, or within its interval, so the \
+         likelihood rises as sigma falls to 0 and no estimate exists; use more rows or fewer \
+         columns"
     )
 }

@@ -13,7 +13,8 @@ use crate::math::simd::{Lanes, Simd};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Constant {
     /// ln σ. The first is the scale of the first index, and a second that of the second. The
-    /// likelihood is concave in β/σᵏ and 1/σᵏ, where k is `power`, so Newton's steps are straight in those.
+    /// likelihood is concave in β/σᵏ and 1/σᵏ, where k is `power`, so Newton's steps are straight
+    /// in those.
     Sigma {
         /// 1 for Olsen's parameters, 2 for the natural parameters of a normal.
         power: f64,

@@ -27,7 +27,8 @@ pub(super) const LEAST_CURVATURE: f64 = 1e-3;
 pub struct Maxima {
     /// The interior maxima, highest first.
     pub interior: Vec<Maximum>,
-    /// At a boundary that is higher than all of them: which ρ it is, its sign, and the log-likelihood.
+    /// At a boundary that is higher than all of them: which ρ it is, its sign, and the
+    /// log-likelihood.
     pub boundary: Option<(usize, f64, f64)>,
 }
 

@@ -114,23 +114,26 @@ fn free_of(
     let (chain, width) = (&likelihood.chain, likelihood.blocks[0].len());
     let number = likelihood.model.equations()[0];
     let at = theta.map(|theta| (theta, likelihood.unit(theta, 0)));
-    let rest = likelihood.runner.sum(&likelihood.pass(width * width, 1), &|block, scratch, sums| {
-        let (span, design) = (&block.span, chain.design(block, 0));
-        let (side, weight) = (chain.sample.side(block, number), &block.frames[number].weight);
-        let (rest, scratch) = scratch.split_at_mut(1);
-        let rest = &mut rest[0];
-        combine(span, design, guess, rest);
-        for_rows!(span, i => rest.set(i, (side.at(i) * rest.at(i)).gt(margin).pick(0.0, weight.at(i))));
-        if let Some((theta, unit)) = at {
-            let score = &chain.terms(block, theta, scratch)[1];
+    let rest =
+        likelihood.runner.sum(&likelihood.pass(width * width, 1), &|block, scratch, sums| {
+            let (span, design) = (&block.span, chain.design(block, 0));
+            let (side, weight) = (chain.sample.side(block, number), &block.frames[number].weight);
+            let (rest, scratch) = scratch.split_at_mut(1);
+            let rest = &mut rest[0];
+            combine(span, design, guess, rest);
             for_rows!(span, i => {
-                let is_certain = (score.at(i).abs() * unit).lt(1e-6 * weight.at(i));
-                rest.set(i, (is_certain & !side.at(i).eq(0.0)).pick(0.0, rest.at(i)));
+                rest.set(i, (side.at(i) * rest.at(i)).gt(margin).pick(0.0, weight.at(i)));
             });
-        }
-        gram(span, design, Some(rest), sums, width);
-        Ok(())
-    })?;
+            if let Some((theta, unit)) = at {
+                let score = &chain.terms(block, theta, scratch)[1];
+                for_rows!(span, i => {
+                    let is_certain = (score.at(i).abs() * unit).lt(1e-6 * weight.at(i));
+                    rest.set(i, (is_certain & !side.at(i).eq(0.0)).pick(0.0, rest.at(i)));
+                });
+            }
+            gram(span, design, Some(rest), sums, width);
+            Ok(())
+        })?;
     Ok(null_space(&rest, width, &[]))
 }
 
@@ -242,7 +245,8 @@ pub fn explain(sample: &Sample, model: &dyn Model, runner: &Runner, parts: &[f64
             };
             error!(
                 NoMaximum,
-                "{names} {verb} the outcome perfectly, so no finite estimate exists; drop {advice}{firth}"
+                "{names} {verb} the outcome perfectly, so no finite estimate exists; drop \
+                 {advice}{firth}"
             )
         }
         Err(error) => error,

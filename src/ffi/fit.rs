@@ -265,8 +265,8 @@ pub extern "C" fn mills_fit_summary(fit: Option<&mills_fit>) -> *const c_char {
 }
 
 /// A table with one row for each parameter, and columns `estimate`, `se`, `statistic` (t for least
-/// squares and `mills_iv`, and otherwise z), `p`, `lower` and `upper`. The intervals of sigma and rho are built on
-/// the log and atanh scales, and those two have no statistic.
+/// squares and `mills_iv`, and otherwise z), `p`, `lower` and `upper`. The intervals of sigma and
+/// rho are built on the log and atanh scales, and those two have no statistic.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_fit_coefficients(
     fit: Option<&mills_fit>,

@@ -150,7 +150,8 @@ pub unsafe extern "C" fn mills_margins_add_power(
     })
 }
 
-/// Declares that column = scale * first * second. Those may be powers, products or dummies themselves.
+/// Declares that column = scale * first * second. Those may be powers, products or dummies
+/// themselves.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mills_margins_add_product(
     margins: Option<&mut mills_margins>,

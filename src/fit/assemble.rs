@@ -188,7 +188,8 @@ impl Fit {
     /// Warns if least squares left no residual.
     pub(crate) fn note_exact(&mut self, is_exact: bool) {
         if is_exact {
-            let text = "The regressors fit the outcome exactly, so the standard errors and tests mean nothing.";
+            let text = "The regressors fit the outcome exactly, so the standard errors and tests mean \
+                 nothing.";
             self.note(NoteKind::ExactFit, text);
         }
     }
@@ -213,7 +214,8 @@ impl Fit {
             let each = if collinear.len() == 1 { "it" } else { "each" };
             let names = list(&collinear);
             let text = format!(
-                "Omitted {names}: on the rows used, {each} is a combination of the columns before it."
+                "Omitted {names}: on the rows used, {each} is a combination of the columns \
+                 before it."
             );
             self.note(NoteKind::Collinear, text);
         }

@@ -69,7 +69,8 @@ impl Fit {
             }),
         ];
         let text = format!(
-            "{} {has} no finite estimate: alone or with other columns, {it} can {}. The fit is the limit of the likelihood.",
+            "{} {has} no finite estimate: alone or with other columns, {it} can {}. The fit is \
+             the limit of the likelihood.",
             list(&names),
             does.into_iter().flatten().collect::<Vec<_>>().join(", and ")
         );

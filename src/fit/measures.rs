@@ -17,7 +17,7 @@ impl Fit {
         let is_lost = |test: &Test| test.statistic.is_nan();
         if self.robust && is_lost(&test) && !self.tests.iter().any(is_lost) {
             let text = "A test has no value because the covariance of what it tests is singular; there \
-                        may be too few clusters, or a dummy for a single row.";
+                 may be too few clusters, or a dummy for a single row.";
             self.note(NoteKind::SingularCovariance, text);
         }
         self.tests.push(test);

@@ -203,7 +203,8 @@ macro_rules! of_index {
             let layout = inputs.clear(out);
             let k = usize::min($position, layout.linear - 1);
             $crate::math::column::for_rows!(inputs.span, i => {
-                let $index = $crate::math::jet::Jet::<_, 1>::variable(inputs.indices[k].at(i), 0, 1.0);
+                let $index =
+                    $crate::math::jet::Jet::<_, 1>::variable(inputs.indices[k].at(i), 0, 1.0);
                 let jet = $body;
                 out[0].set(i, jet.value);
                 out[1 + k].set(i, jet.slope[0]);

@@ -24,7 +24,8 @@ impl Cell<'_> {
     fn write(&self, block: &mut Block, values: &mut Column) {
         let weight = &block.frames[self.equation].weight;
         for_rows!(block.span, i => {
-            values.set(i, weight.at(i).gt(0.0).pick((values.at(i) - self.centre) * self.scale, 0.0));
+            values
+                .set(i, weight.at(i).gt(0.0).pick((values.at(i) - self.centre) * self.scale, 0.0));
         });
         self.column_mut(block).clone_from(values);
     }
@@ -37,7 +38,9 @@ impl Variables<'_> {
         let (column, unit) = (cell.column(block), cell.scale.recip());
         if exponent.fract() == 0.0 && (0.0..=8.0).contains(&exponent) {
             for _ in 0..exponent as usize {
-                for_rows!(block.span, i => out.set(i, out.at(i) * column.at(i).mul_add(unit, cell.centre)));
+                for_rows!(block.span, i => {
+                    out.set(i, out.at(i) * column.at(i).mul_add(unit, cell.centre));
+                });
             }
         } else {
             for (out, value) in out.iter_mut().zip(&column[..block.span.rows()]) {
@@ -142,7 +145,8 @@ impl Variables<'_> {
                     let value = column.at(i).mul_add(cell.scale.recip(), cell.centre);
                     let value = weight.at(i).gt(0.0).pick(value, 0.0);
                     spare.set(i, spare.at(i) + value);
-                    let wrong = (value * (1.0 - value)).abs().gt(SLACK) | spare.at(i).gt(1.0 + SLACK);
+                    let wrong =
+                        (value * (1.0 - value)).abs().gt(SLACK) | spare.at(i).gt(1.0 + SLACK);
                     bad.set(i, wrong.pick(1.0, bad.at(i)));
                 });
             }
@@ -151,7 +155,8 @@ impl Variables<'_> {
                     levels.iter().map(|&level| self.variables[level].name).collect();
                 return Err(error!(
                     Data,
-                    "the dummies of a factor must be 0 or 1 with at most one 1, but {} are not in {}",
+                    "the dummies of a factor must be 0 or 1 with at most one 1, but {} are not \
+                     in {}",
                     list(&names),
                     place(row)
                 ));

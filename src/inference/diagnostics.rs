@@ -128,17 +128,23 @@ impl FirstLook {
         let (origin, repeated) = (sample.origin(), sample.has_frequencies());
         let pass = fitted.chain.pass(Rows::all(sample.rows), size * size + 6, size + 3);
         let mut sums = runner.sum(&pass, &|block, scratch, sums| {
-            let (span, roles, (columns, scratch)) = (&block.span, &block.roles, scratch.split_at_mut(size));
+            let (span, roles, (columns, scratch)) =
+                (&block.span, &block.roles, scratch.split_at_mut(size));
             let [index, times, residual, ..] = scratch else { return Ok(()) };
             columns[0].fill(1.0);
             columns[1..].clone_from_slice(fitted.chain.design(block, 0));
             gram(span, columns, Some(&roles.weight), sums, size);
             fitted.chain.index(block, fitted.theta, 0, index);
             for_rows!(span, i => {
-                times.set(i, if repeated { roles.weight.at(i) } else { roles.used(i).pick(1.0, 0.0) });
+                times.set(
+                    i,
+                    if repeated { roles.weight.at(i) } else { roles.used(i).pick(1.0, 0.0) },
+                );
             });
             let (zero, one, counts) = (0.0 - origin, 1.0 - origin, &mut sums[size * size..]);
-            counts[0] += sum_rows!(span, i => (roles.y.at(i).eq(zero) | roles.y.at(i).eq(one)).pick(0.0, times.at(i)));
+            counts[0] += sum_rows!(span, i => {
+                (roles.y.at(i).eq(zero) | roles.y.at(i).eq(one)).pick(0.0, times.at(i))
+            });
             // A saturated model fits exactly 0 and 1, but for rounding.
             counts[1] += sum_rows!(span, i => index.at(i).lt(zero - 1e-10).pick(times.at(i), 0.0));
             counts[2] += sum_rows!(span, i => index.at(i).gt(one + 1e-10).pick(times.at(i), 0.0));
@@ -201,7 +207,8 @@ fn chow(fitted: &Fitted, first: usize, runner: &Runner) -> Result<Test> {
     if !(1..rows).contains(&first) {
         return Err(error!(
             Argument,
-            "the break is at row {first} (counting from 0), which leaves none of the {rows} rows on one side"
+            "the break is at row {first} (counting from 0), which leaves none of the {rows} rows \
+             on one side"
         ));
     }
     let nested = fitted.gram(runner, 2 * width + 1, 0, &|block, columns| {
@@ -229,19 +236,34 @@ impl Fit {
             let kinds = data.weights.take().zip(self.origin.weights);
             data.weights = kinds.map(|(weights, kind)| Weights { kind, ..weights });
             let (sample, model) = (self.sample(&data, needs)?, self.model());
-            let (theta, scale) = (&self.working.theta[..], self.statistic("rmse").map_or(1.0, f64::recip));
-            let on = |sample| Fitted { chain: Chain::new(sample, &*model), theta, n: self.nobs(), width: theta.len(), scale };
+            let (theta, scale) =
+                (&self.working.theta[..], self.statistic("rmse").map_or(1.0, f64::recip));
+            let on = |sample| Fitted {
+                chain: Chain::new(sample, &*model),
+                theta,
+                n: self.nobs(),
+                width: theta.len(),
+                scale,
+            };
             let first = FirstLook::new(&on(&sample), runner)?;
             if first.observations != self.nobs() {
                 let (found, own) = (count(first.observations), count(self.nobs()));
-                return Err(error!(Data, "the data have {found} observations but the fit had {own}; give the rows that it came from"));
+                return Err(error!(
+                    Data,
+                    "the data have {found} observations but the fit had {own}; give the rows \
+                     that it came from"
+                ));
             }
             // The root mean squared error divides by n − k, or without small-sample factors by n.
             let shares = [1.0, 1.0 - theta.len() as f64 / self.nobs()];
             if shares.iter().all(|share| (first.square / share - 1.0).abs() > 1e-4) {
-                return Err(error!(Data, "the data do not give the fit's residuals; give the rows that it came from"));
+                return Err(error!(
+                    Data,
+                    "the data do not give the fit's residuals; give the rows that it came from"
+                ));
             }
-            let sample = Sample { complete: self.statistic("missing") == Some(0.0), ..sample.clone() };
+            let sample =
+                Sample { complete: self.statistic("missing") == Some(0.0), ..sample.clone() };
             self.diagnose(&on(&sample), &first, runner)
         })
     }

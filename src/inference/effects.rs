@@ -155,7 +155,8 @@ impl Effects<'_> {
                 let (value, row) = (significant(target[0][row], 4), block.first_row + row + 1);
                 return Err(error!(
                     Data,
-                    "the target is {value} in row {row} (counting from 1), and has no logarithm; ask for derivatives, or for the effect at the means"
+                    "the target is {value} in row {row} (counting from 1), and has no logarithm; \
+                     ask for derivatives, or for the effect at the means"
                 ));
             }
             for_rows!(span, i => {
@@ -163,9 +164,12 @@ impl Effects<'_> {
                 for k in 0..layout.indices {
                     target[1 + k].set(i, target[1 + k].at(i) / value);
                 }
-                for (k, l) in (0..layout.indices).flat_map(|k| (0..layout.linear).map(move |l| (k, l))) {
+                for (k, l) in
+                    (0..layout.indices).flat_map(|k| (0..layout.linear).map(move |l| (k, l)))
+                {
                     let bend = target[layout.bend(k, l)].at(i) / value;
-                    target[layout.bend(k, l)].set(i, bend - target[1 + k].at(i) * target[1 + l].at(i));
+                    target[layout.bend(k, l)]
+                        .set(i, bend - target[1 + k].at(i) * target[1 + l].at(i));
                 }
                 let positive = value.ge(f64::MIN_POSITIVE) & !value.infinite();
                 target[0].set(i, positive.pick(ln(value), f64::NAN));
@@ -219,13 +223,17 @@ impl Effects<'_> {
             variables.multiply(block, (number, f64::from(self.by_log)), rate);
             let (weight, coefficient) =
                 (&block.frames[cell.equation].weight, self.predictor.theta[cell.position]);
-            for_rows!(span, i => rate.set(i, weight.at(i).gt(0.0).pick(rate.at(i) * cell.scale, 0.0)));
+            for_rows!(span, i => {
+                rate.set(i, weight.at(i).gt(0.0).pick(rate.at(i) * cell.scale, 0.0));
+            });
             let own = sum_rows!(span, i => target[1 + cell.index].at(i) * rate.at(i));
             sums[0] += coefficient * own;
             sums[1 + cell.position] += own;
             for (l, pull) in pulls.iter_mut().enumerate() {
                 let bend = &target[self.bend(l, cell.index)];
-                for_rows!(span, i => pull.set(i, (bend.at(i) * rate.at(i)).mul_add(coefficient, pull.at(i))));
+                for_rows!(span, i => {
+                    pull.set(i, (bend.at(i) * rate.at(i)).mul_add(coefficient, pull.at(i)));
+                });
             }
         }
         self.predictor.chain.add_chained(block, pulls, &mut sums[1..]);

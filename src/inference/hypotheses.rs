@@ -126,19 +126,29 @@ impl Fit {
             let mut rows = self.combinations(weights)?;
             if let Some(values) = values {
                 if values.len() != rows.len() || !values.iter().all(f64::is_finite) {
-                    return Err(error!(Argument, "each of the {} restrictions needs one finite value", rows.len()));
+                    return Err(error!(
+                        Argument,
+                        "each of the {} restrictions needs one finite value",
+                        rows.len()
+                    ));
                 }
                 for (row, value) in rows.iter_mut().zip(values.iter()) {
                     (row.value, row.size) = (row.value - value, row.size + value.abs());
                 }
             }
             let rows = self.independent(rows)?;
-            let slopes = DMatrix::from_fn(rows.len(), self.working.theta.len(), |i, j| rows[i].slopes[j]);
+            let slopes =
+                DMatrix::from_fn(rows.len(), self.working.theta.len(), |i, j| rows[i].slopes[j]);
             let covariance = &slopes * &self.working.covariance * slopes.transpose();
-            let statistic = wald_statistic(&rows.iter().map(|row| row.value).collect::<Vec<_>>(), &covariance);
+            let statistic =
+                wald_statistic(&rows.iter().map(|row| row.value).collect::<Vec<_>>(), &covariance);
             if statistic.is_nan() {
                 let count = rows.len();
-                return Err(error!(NotIdentified, "the covariance of these {count} restrictions is singular; there may be too few clusters"));
+                return Err(error!(
+                    NotIdentified,
+                    "the covariance of these {count} restrictions is singular; there may be too \
+                     few clusters"
+                ));
             }
             Ok(Test::new("wald", "Wald test", statistic, rows.len(), self.df))
         })
@@ -198,7 +208,9 @@ pub fn likelihood_ratio_test(one: &Fit, other: &Fit) -> Result<Test> {
     let why = if small.family.key != large.family.key {
         format!("the fits are of different models, {:?} and {:?}", small.family, large.family)
     } else if either(|fit| fit.robust) {
-        "a robust covariance doubts the likelihood, so the ratio is not chi-squared; use a Wald test".into()
+        "a robust covariance doubts the likelihood, so the ratio is not chi-squared; use a Wald \
+         test"
+            .into()
     } else if either(|fit| fit.loglik().is_nan() || !fit.converged) {
         "both fits must be at the maximum of a likelihood; use a Wald test".into()
     } else if small.nobs() != large.nobs() {
@@ -208,7 +220,9 @@ pub fn likelihood_ratio_test(one: &Fit, other: &Fit) -> Result<Test> {
             count(other.nobs())
         )
     } else if !same_sample {
-        "the samples differ: they are equal in size, but not in their rows, outcomes, limits or weights".into()
+        "the samples differ: they are equal in size, but not in their rows, outcomes, limits or \
+         weights"
+            .into()
     } else if rank(small) == rank(large) {
         "the fits have equally many parameters, so neither is nested in the other".into()
     } else if statistic < -1e-6 - 1e-11 * large.loglik().abs() {

@@ -147,7 +147,8 @@ impl Means {
             {
                 return Err(error!(
                     Data,
-                    "some rows have a limit and others none, so it has no mean; average over the rows"
+                    "some rows have a limit and others none, so it has no mean; average over the \
+                     rows"
                 ));
             }
         }
@@ -190,20 +191,28 @@ impl<'a> Request<'a> {
         let outcome = target.equations.iter().copied().find(is_outcome).unwrap_or(0);
         // The sums are the rows, the offset, two limits, each equation's weight, then its columns.
         let first = 4 + blocks.len();
-        let sums = self.runner.sum(&effects.predictor.pass(first + self.theta.len(), 1), &|block, scratch, sums| {
-            let (work, scratch) = scratch.split_at_mut(1);
-            effects.prepare(block, &derived, work, scratch)?;
-            let (span, roles, weight) = (&block.span, &block.roles, &block.frames[outcome].weight);
-            sums[0] += sum_rows!(span, i => roles.weight.at(i).gt(0.0).pick(1.0, 0.0));
-            for (sum, role) in sums[1..].iter_mut().zip([&roles.offset, &roles.lower, &roles.upper]) {
-                *sum += sum_rows!(span, i => weight.at(i).gt(0.0).pick(weight.at(i) * role.at(i), 0.0));
-            }
-            for (number, (own, frame)) in blocks.iter().zip(&block.frames).enumerate() {
-                sums[4 + number] += sum_rows!(span, i => frame.weight.at(i));
-                project(span, frame.design(), &frame.weight, &mut sums[first + own.start..]);
-            }
-            Ok(())
-        })?;
+        let sums = self.runner.sum(
+            &effects.predictor.pass(first + self.theta.len(), 1),
+            &|block, scratch, sums| {
+                let (work, scratch) = scratch.split_at_mut(1);
+                effects.prepare(block, &derived, work, scratch)?;
+                let (span, roles, weight) =
+                    (&block.span, &block.roles, &block.frames[outcome].weight);
+                sums[0] += sum_rows!(span, i => roles.weight.at(i).gt(0.0).pick(1.0, 0.0));
+                for (sum, role) in
+                    sums[1..].iter_mut().zip([&roles.offset, &roles.lower, &roles.upper])
+                {
+                    *sum += sum_rows!(span, i => {
+                        weight.at(i).gt(0.0).pick(weight.at(i) * role.at(i), 0.0)
+                    });
+                }
+                for (number, (own, frame)) in blocks.iter().zip(&block.frames).enumerate() {
+                    sums[4 + number] += sum_rows!(span, i => frame.weight.at(i));
+                    project(span, frame.design(), &frame.weight, &mut sums[first + own.start..]);
+                }
+                Ok(())
+            },
+        )?;
         if sums[0] == 0.0 {
             return Err(no_rows());
         }

@@ -93,7 +93,9 @@ impl<'a> Predictor<'a> {
 pub fn weigh(block: &Block, columns: &mut [Column]) {
     let weight = &block.roles.weight;
     for column in columns {
-        for_rows!(block.span, i => column.set(i, weight.at(i).gt(0.0).pick(weight.at(i) * column.at(i), 0.0)));
+        for_rows!(block.span, i => {
+            column.set(i, weight.at(i).gt(0.0).pick(weight.at(i) * column.at(i), 0.0));
+        });
     }
 }
 

@@ -250,7 +250,8 @@ impl Fit {
         match (target.limits, options.range, self.family.outcome.ends()) {
             (Limits::Range, Some(_), _) if screens => Err(error!(
                 Argument,
-                "a range cannot screen the outcome as the fit did; leave `y`, or its interval, out of the data"
+                "a range cannot screen the outcome as the fit did; leave `y`, or its interval, \
+                 out of the data"
             )),
             (Limits::Range, Some(range), _) => Ok(range.map(Limit::Fixed)),
             (Limits::Range, None, _) => Err(error!(Option, "this target needs the option `range`")),

@@ -99,25 +99,40 @@ impl Fit {
 
     /// Writes each row's scores to `out`, one row after another: the derivatives of its
     /// log-likelihood by each parameter, times its weight if `data` has weights. Least squares and
-    /// two steps give their estimating equations. Rows that are not used are as in [`Self::residuals`].
+    /// two steps give their estimating equations. Rows that are not used are as in
+    /// [`Self::residuals`].
     pub fn scores(&self, data: &Data, out: &mut [f64], options: &Options) -> Result<()> {
         self.after("scores", options, &[], |runner| {
             let data = self.complete(data, (&AS_FITTED, Purpose::Fitting), options)?;
-            let (sample, len) = (self.sample(&data, (&AS_FITTED, Purpose::Fitting))?, self.coef.len());
+            let (sample, len) =
+                (self.sample(&data, (&AS_FITTED, Purpose::Fitting))?, self.coef.len());
             check_buffer("out", out.len(), sample.rows.checked_mul(len))?;
             if !self.family.has_scores {
-                return Err(error!(Argument, "the estimating equations of {} are not a function of one row; use its residuals", self.family.name()));
+                return Err(error!(
+                    Argument,
+                    "the estimating equations of {} are not a function of one row; use its \
+                     residuals",
+                    self.family.name()
+                ));
             }
             let (chart, model) = (&self.working.chart, self.model());
-            let (chain, constants) = (Chain::new(&sample, &*model), chart.constants_at(&self.working.theta));
+            let (chain, constants) =
+                (Chain::new(&sample, &*model), chart.constants_at(&self.working.theta));
             self.write_scores(&chain, runner, (out, len), &|block, scores, out| {
                 let (linear, ancillary) = scores.split_at(chain.blocks.len());
                 for (row, whole) in out.chunks_mut(len).enumerate() {
                     let mut out = whole.iter_mut();
                     for (&number, score) in model.equations().iter().zip(linear) {
-                        let (equation, is_read) = (&sample.equations[number], block.frames[number].weight[row] > 0.0);
-                        let cells = equation.design.columns().map(|(_, matrix, col)| matrix.get(block.first_row + row, col));
-                        for (cell, out) in std::iter::repeat_n(1.0, equation.basis.first()).chain(cells).zip(&mut out) {
+                        let (equation, is_read) =
+                            (&sample.equations[number], block.frames[number].weight[row] > 0.0);
+                        let cells = equation
+                            .design
+                            .columns()
+                            .map(|(_, matrix, col)| matrix.get(block.first_row + row, col));
+                        for (cell, out) in std::iter::repeat_n(1.0, equation.basis.first())
+                            .chain(cells)
+                            .zip(&mut out)
+                        {
                             *out = if is_read { score[row] * cell } else { 0.0 };
                         }
                     }

@@ -30,7 +30,9 @@ impl Scores for Fitted<'_> {
         for column in
             out.iter_mut().filter(|_| sample.data.weights.is_some() && !sample.has_frequencies())
         {
-            for_rows!(block.span, i => column.set(i, column.at(i) * block.roles.weight.at(i).sqrt()));
+            for_rows!(block.span, i => {
+                column.set(i, column.at(i) * block.roles.weight.at(i).sqrt());
+            });
         }
     }
 }
@@ -40,7 +42,8 @@ pub fn tests(fitted: &Fitted, lags: usize, runner: &Runner) -> Result<(f64, Test
     if lags == 0 || lags > MAX_COLUMNS || lags as f64 >= fitted.n {
         return Err(error!(
             Argument,
-            "`lags` is {lags}; it must be at least 1, at most {MAX_COLUMNS} and below the observations"
+            "`lags` is {lags}; it must be at least 1, at most {MAX_COLUMNS} and below the \
+             observations"
         ));
     }
     let (width, repeated) = (fitted.width, fitted.chain.sample.has_frequencies());

@@ -53,8 +53,8 @@ pub fn mle(custom: Custom, start: &Vector, data: &Data, options: &Options) -> Re
         {
             return Err(error!(
                 Data,
-                "at the start values the log-likelihood of row {} (counting from 1) is {value}; start \
-                 elsewhere, or give a row that is missing a weight of 0",
+                "at the start values the log-likelihood of row {} (counting from 1) is {value}; \
+                 start elsewhere, or give a row that is missing a weight of 0",
                 row + 1
             ));
         }
@@ -174,7 +174,8 @@ fn climb(
         Some((j, true)) if distance < 1e-3 => {
             return Err(error!(
                 NotIdentified,
-                "with the parameters before it, the likelihood is flat along {}, so no single maximum exists",
+                "with the parameters before it, the likelihood is flat along {}, so no single \
+                 maximum exists",
                 at(j)
             ));
         }
@@ -189,8 +190,8 @@ fn climb(
     }
     Err(error!(
         NotConverged,
-        "no convergence after {} iterations, at {}; try other start values{}, and if the search runs \
-         into an edge of a parameter's range, transform that parameter",
+        "no convergence after {} iterations, at {}; try other start values{}, and if the search \
+         runs into an edge of a parameter's range, transform that parameter",
         newton.iterations,
         at(furthest),
         if ending == Ending::Exhausted { " or more `max_iterations`" } else { "" }

@@ -88,8 +88,8 @@ pub fn firth(data: &Data, options: &Options) -> Result<Fit> {
         fit.test_slopes(None);
         for Top { theta, value, .. } in &tops[1..] {
             let text = format!(
-                "The penalised likelihood has a lower maximum ({:.3}), where other programs may stop. \
-                 The table of maxima holds start values for it.",
+                "The penalised likelihood has a lower maximum ({:.3}), where other programs may \
+                 stop. The table of maxima holds start values for it.",
                 value - scales
             );
             fit.note(NoteKind::OtherMaximum, text);

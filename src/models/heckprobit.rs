@@ -152,7 +152,12 @@ fn joint(inputs: &Inputs, out: &mut [Column], conditional: bool) {
         let mut log = log_joint(i.splat(1.0), inputs.indices[0].at(i), q, &correlation);
         if conditional {
             let selected = log_cdf(q);
-            log = log - Jet::variable(q, 1, 1.0).through([selected.value, selected.mills, -selected.curvature]);
+            log = log
+                - Jet::variable(q, 1, 1.0).through([
+                    selected.value,
+                    selected.mills,
+                    -selected.curvature,
+                ]);
         }
         inputs.store(log.exp(), i, out);
     });
@@ -178,7 +183,8 @@ impl Model for Heckprobit {
         for_rows!(block.span, i => {
             let (selected, q) = (roles.used(i) & roles.side.at(i).gt(0.0), indices[1].at(i));
             let miss = log_cdf(-q);
-            let mut log = Jet::variable(q, 1, -1.0).through([miss.value, miss.mills, -miss.curvature]);
+            let mut log =
+                Jet::variable(q, 1, -1.0).through([miss.value, miss.mills, -miss.curvature]);
             if selected.any() {
                 let s = selected.pick(roles.outcome_side.at(i), 1.0);
                 let (index, q) = (selected.pick(indices[0].at(i), 1.0), selected.pick(q, 1.0));

@@ -163,8 +163,8 @@ impl<'a> TwoStages<'a> {
                 if column == 0 { "`x`" } else { "`x` and the endogenous columns before it" };
             error!(
                 NotIdentified,
-                "beyond {others}, the instruments explain nothing of {name}: its partial first-stage F is 0, \
-                 so its coefficient is not identified"
+                "beyond {others}, the instruments explain nothing of {name}: its partial \
+                 first-stage F is 0, so its coefficient is not identified"
             )
         };
         let own = gram.view((0, 0), (d, d)).into_owned();

@@ -1,4 +1,5 @@
-//! Two-stage least squares: y = xβ + dδ + e, where d is correlated with e and the instruments are not.
+//! Two-stage least squares: y = xβ + dδ + e, where d is correlated with e and the instruments are
+//! not.
 
 use super::estimator::{SOLVED, USUAL, estimate};
 use super::instruments::{Stack, TwoStages, exogenous};
@@ -46,7 +47,8 @@ pub fn iv(data: &Data, options: &Options) -> Result<Fit> {
             let why = if spanned.is_empty() { String::new() } else { format!(": {omitted}") };
             return Err(error!(
                 NotIdentified,
-                "the endogenous columns number {endogenous} but the instruments only {count}, so the model is not identified{why}"
+                "the endogenous columns number {endogenous} but the instruments only {count}, so \
+                 the model is not identified{why}"
             ));
         }
 

@@ -38,7 +38,8 @@ pub fn normal_fit(data: &Data, options: &Options) -> Result<Fit> {
             if sample.equations[0].regression.is_exact() {
                 return Err(error!(
                     NoMaximum,
-                    "`y` is the same in {}, so the likelihood rises without bound as the variance falls to 0",
+                    "`y` is the same in {}, so the likelihood rises without bound as the \
+                     variance falls to 0",
                     every_row(&sample)
                 ));
             }

@@ -94,11 +94,16 @@ impl Link {
             let turn = (gaps[0] + gaps[1]).gt(0.0).pick(-1.0, 1.0);
             for (end, sign) in [(0, -1.0), (1, 1.0)] {
                 let gap = Jet::<_, 1>::variable(gaps[end], 0, -1.0) * turn;
-                let tail = if self == Self::Logit { gap.logistic() } else { gap.cdf() } * (turn * sign);
-                for (k, part) in [(0, tail.value), (1, tail.slope[0]), (layout.bend(0, 0), tail.bend[0][0])] {
+                let tail =
+                    if self == Self::Logit { gap.logistic() } else { gap.cdf() } * (turn * sign);
+                for (k, part) in
+                    [(0, tail.value), (1, tail.slope[0]), (layout.bend(0, 0), tail.bend[0][0])]
+                {
                     out[k].set(i, out[k].at(i) + part);
                 }
-                if let Some(k) = (class + end).checked_sub(1).filter(|k| (1..layout.indices).contains(k)) {
+                if let Some(k) =
+                    (class + end).checked_sub(1).filter(|k| (1..layout.indices).contains(k))
+                {
                     out[1 + k].set(i, -tail.slope[0]);
                     out[layout.bend(k, 0)].set(i, -tail.bend[0][0]);
                 }
@@ -232,7 +237,8 @@ impl Model for Ordered {
                 Link::Logit => Mass::logistic(l, u, rows[2].at(i), rows[3].at(i)),
                 Link::Probit => Mass::normal(l, u),
             };
-            let ([pull_l, pull_u], [bend_l, bend_u], weight) = (mass.pulls, mass.bends, weight.at(i));
+            let ([pull_l, pull_u], [bend_l, bend_u], weight) =
+                (mass.pulls, mass.bends, weight.at(i));
             first[0].set(i, weight.gt(0.0).pick(weight * u.gt(l).pick(mass.log, f64::NAN), 0.0));
             for (row, value) in rows.iter_mut().zip([pull_l, pull_u, bend_l, bend_u, mass.link]) {
                 row.set(i, weight.gt(0.0).pick(weight * value, 0.0));

@@ -139,11 +139,21 @@ impl Totals {
             let [y, offset] = scratch else { return Ok(()) };
             for_rows!(span, i => {
                 y.set(i, roles.used(i).pick(roles.y.at(i), 0.0));
-                offset.set(i, if has_offset { roles.used(i).pick(roles.offset.at(i) - centre, 0.0) } else { i.splat(0.0) });
+                offset.set(
+                    i,
+                    if has_offset {
+                        roles.used(i).pick(roles.offset.at(i) - centre, 0.0)
+                    } else {
+                        i.splat(0.0)
+                    },
+                );
             });
             sums[0] += sum_rows!(span, i => weight.at(i) * y.at(i));
-            sums[1] += sum_rows!(span, i => weight.at(i) * if has_offset { exp(offset.at(i)) } else { i.splat(1.0) });
-            sums[2] += sum_rows!(span, i => weight.at(i) * y.at(i) * (offset.at(i) - log_count(y.at(i))));
+            sums[1] += sum_rows!(span, i => {
+                weight.at(i) * if has_offset { exp(offset.at(i)) } else { i.splat(1.0) }
+            });
+            sums[2] +=
+                sum_rows!(span, i => weight.at(i) * y.at(i) * (offset.at(i) - log_count(y.at(i))));
             sums[3] += sum_rows!(span, i => weight.at(i) * saturated(y.at(i)));
             Ok(())
         })?;

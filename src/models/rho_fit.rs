@@ -40,7 +40,8 @@ pub fn check_steep(sample: &Sample, number: usize, probit: &Maximum) -> Result<(
     );
     Err(error!(
         NotIdentified,
-        "the likelihood is flat along {name} in `{role}`, which matters only on rows that are almost certain; drop it"
+        "the likelihood is flat along {name} in `{role}`, which matters only on rows that are \
+         almost certain; drop it"
     ))
 }
 
@@ -103,8 +104,8 @@ fn note_maxima(maxima: &Maxima, count: usize, scale: f64, fit: &mut Fit) {
             |k: usize| format!("{} = {}", fit.parameters[k].name, significant(parameters[k], 6));
         let place = (first..first + count).map(rho).collect::<Vec<_>>().join(", ");
         let text = format!(
-            "The likelihood has a lower maximum at {place} (log-likelihood {loglik:.3}), where other \
-             programs may stop. To get it, give start values that are NaN but for {place}."
+            "The likelihood has a lower maximum at {place} (log-likelihood {loglik:.3}), where \
+             other programs may stop. To get it, give start values that are NaN but for {place}."
         );
         fit.note(NoteKind::OtherMaximum, text);
         fit.other_maxima.push((loglik, parameters));
@@ -112,8 +113,8 @@ fn note_maxima(maxima: &Maxima, count: usize, scale: f64, fit: &mut Fit) {
     if let Some((which, sign, loglik)) = maxima.boundary {
         let (name, loglik) = (&fit.parameters[first + which].name, scale * loglik);
         let text = format!(
-            "The likelihood is higher at the boundary, {name} = {sign:+} (log-likelihood {loglik:.3}), \
-             than at this interior maximum; {}.",
+            "The likelihood is higher at the boundary, {name} = {sign:+} (log-likelihood \
+             {loglik:.3}), than at this interior maximum; {}.",
             fit.model().without_rho()
         );
         fit.note(NoteKind::BoundaryHigher, text);

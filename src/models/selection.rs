@@ -152,8 +152,9 @@ impl<'a> SecondStep<'a> {
         self.is_identified(gram).then_some(()).ok_or_else(|| {
             error!(
                 NotIdentified,
-                "on the rows of an outcome's equation the Mills ratio is a combination of the columns of `x`, so \
-                 its coefficient is not identified; add to `z` a column that is not in `x`"
+                "on the rows of an outcome's equation the Mills ratio is a combination of the \
+                 columns of `x`, so its coefficient is not identified; add to `z` a column that \
+                 is not in `x`"
             )
         })
     }
@@ -170,8 +171,8 @@ impl<'a> SecondStep<'a> {
         };
         fit.record([("mills_vif", inflation)]);
         let text = format!(
-            "No column of z is excluded from x, so the correction rests on the normal's shape alone; \
-             the Mills ratio has a variance inflation factor of {}.",
+            "No column of z is excluded from x, so the correction rests on the normal's shape \
+             alone; the Mills ratio has a variance inflation factor of {}.",
             significant(inflation, 4)
         );
         fit.note(NoteKind::NoExclusion, text);

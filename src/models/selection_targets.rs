@@ -51,7 +51,14 @@ impl Sum {
         let q = layout.linear - 1;
         let share = |value: usize, out: &mut Column, applies: bool| {
             for_rows!(span, i => {
-                out.set(i, if applies { inputs.indicator.at(i).eq(value as f64).pick(1.0, 0.0) } else { i.splat(1.0) });
+                out.set(
+                    i,
+                    if applies {
+                        inputs.indicator.at(i).eq(value as f64).pick(1.0, 0.0)
+                    } else {
+                        i.splat(1.0)
+                    },
+                );
             });
         };
         for (r, mean) in
@@ -72,12 +79,15 @@ impl Sum {
             for_rows!(span, i => {
                 let turned = Jet::<_, 1>::variable(inputs.indices[q].at(i) * side, 0, side);
                 let h = turned.mills() * (own.at(i) * side);
-                for (k, part) in [(0, h.value), (1 + q, h.slope[0]), (layout.bend(q, q), h.bend[0][0])] {
+                for (k, part) in
+                    [(0, h.value), (1 + q, h.slope[0]), (layout.bend(q, q), h.bend[0][0])]
+                {
                     out[k].set(i, part.mul_add(lambda, out[k].at(i)));
                 }
                 for (k, &slope) in (layout.linear..layout.indices).zip(&slopes) {
                     out[1 + k].set(i, h.value.mul_add(slope, out[1 + k].at(i)));
-                    out[layout.bend(k, q)].set(i, h.slope[0].mul_add(slope, out[layout.bend(k, q)].at(i)));
+                    out[layout.bend(k, q)]
+                        .set(i, h.slope[0].mul_add(slope, out[layout.bend(k, q)].at(i)));
                 }
             });
         }

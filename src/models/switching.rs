@@ -139,7 +139,8 @@ impl Model for Switching {
                 errors[k] = is_one.pick(one[k], zero[k]);
             }
             let residual = roles.y.at(i) - is_one.pick(indices[1].at(i), indices[0].at(i));
-            let (loglik, scores, information) = correlated::terms((roles.used(i), side), (residual, indices[2].at(i)), errors);
+            let (loglik, scores, information) =
+                correlated::terms((roles.used(i), side), (residual, indices[2].at(i)), errors);
             own.set(i, loglik, scores, information);
         });
 
@@ -155,7 +156,9 @@ impl Model for Switching {
             out.columns.iter_mut().zip([(None, 0)].into_iter().chain(scores).chain(pairs))
         {
             let other = regime.map_or(f64::NAN, |regime| 1.0 - regime);
-            for_rows!(span, i => out.set(i, roles.indicator.at(i).eq(other).pick(0.0, columns[k].at(i))));
+            for_rows!(span, i => {
+                out.set(i, roles.indicator.at(i).eq(other).pick(0.0, columns[k].at(i)));
+            });
         }
     }
 }

@@ -52,14 +52,19 @@ pub fn tobit(data: &Data, options: &Options) -> Result<Fit> {
             let count = rows(left + right);
             return Err(error!(
                 NoMaximum,
-                "`y` is censored in every row used ({count}), so no finite estimate exists; check the limits"
+                "`y` is censored in every row used ({count}), so no finite estimate exists; \
+                 check the limits"
             ));
         }
         check_residual(&sample)?;
         let mut fit = fit_with_null(&TOBIT, sample, runner, constant_alone)?;
         limits::record(data, &mut fit);
         if left + right == 0.0 {
-            fit.note(NoteKind::NoneCensored, "No row is censored, so the coefficients are those of least squares; check the limits.");
+            fit.note(
+                NoteKind::NoneCensored,
+                "No row is censored, so the coefficients are those of least squares; check the \
+                 limits.",
+            );
         }
         Ok(fit)
     })

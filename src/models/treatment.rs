@@ -112,7 +112,8 @@ fn fit(
         if basis.kept().last() != Some(&(basis.terms() - 1)) {
             return Err(error!(
                 NotIdentified,
-                "`treated` is a combination of the columns of `x`, so its effect is not identified; leave it out of `x`"
+                "`treated` is a combination of the columns of `x`, so its effect is not \
+                 identified; leave it out of `x`"
             ));
         }
         let mut fit = method(sample, runner)?;

@@ -140,8 +140,8 @@ impl Regime {
         ]);
         if self.sigma > self.raw_sigma {
             let text = format!(
-                "The two steps give {rho} = {} and {sigma} = {}. A correlation cannot lie there, so {rho} is \
-                 taken as {} and {sigma} as |lambda|{}.",
+                "The two steps give {rho} = {} and {sigma} = {}. A correlation cannot lie there, \
+                 so {rho} is taken as {} and {sigma} as |lambda|{}.",
                 significant(lambda / self.raw_sigma, 7),
                 significant(self.raw_sigma, 7),
                 lambda.signum(),
@@ -234,7 +234,8 @@ impl Model for Stacked {
             let mills = side * log_cdf(side * indices[last].at(i)).mills;
             scores[last].set(i, out.weight.at(i) * mills);
             for r in 0..last {
-                let (weight, lambda) = (block.frames[r].weight.at(i), *lambdas.get(r).unwrap_or(&0.0));
+                let (weight, lambda) =
+                    (block.frames[r].weight.at(i), *lambdas.get(r).unwrap_or(&0.0));
                 let residual = roles.y.at(i) - indices[r].at(i) - lambda * mills;
                 let residual = weight.gt(0.0).pick(weight * residual, 0.0);
                 scores[r].set(i, residual);

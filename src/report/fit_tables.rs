@@ -83,7 +83,8 @@ impl Estimates {
 
 impl Fit {
     /// One row for each parameter, with columns `estimate`, `se`, `statistic`, `p`, `lower` and
-    /// `upper`. The intervals of σ and ρ are built on the log and atanh scales, and they have no test.
+    /// `upper`. The intervals of σ and ρ are built on the log and atanh scales, and they have no
+    /// test.
     pub fn coefficients(&self) -> Table {
         let mut estimates = Estimates::new(self.df, self.level);
         for (k, parameter) in self.parameters.iter().enumerate() {

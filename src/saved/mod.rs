@@ -1,7 +1,8 @@
 //! A fit as bytes: one JSON object that holds a version, a checksum and the fit.
 //!
-//! The checksum is the CRC-32 of the fit's text without the white space between its parts, so a file survives new line
-//! endings or indentation. Version 1 is laid out in [`version1`]; it must stay readable for ever.
+//! The checksum is the CRC-32 of the fit's text without the white space between its parts, so a
+//! file survives new line endings or indentation. Version 1 is laid out in [`version1`]; it must
+//! stay readable for ever.
 
 mod number;
 mod version1;
@@ -86,7 +87,8 @@ impl Fit {
                 Label { version: version @ 2.., .. } => {
                     return Err(error!(
                         Data,
-                        "this fit was saved in format {version} by a newer mills; this one reads up to {VERSION}"
+                        "this fit was saved in format {version} by a newer mills; this one reads \
+                         up to {VERSION}"
                     ));
                 }
                 Label { version, .. } if version != VERSION => {

@@ -1,4 +1,5 @@
-//! The table of estimators. A test that loops over it covers a new model once that has its lines here.
+//! The table of estimators. A test that loops over it covers a new model once that has its lines
+//! here.
 
 use Estimator::*;
 

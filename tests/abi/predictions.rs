@@ -7,7 +7,8 @@ use crate::harness::{Estimator::*, *};
 use crate::simulate;
 use crate::textbook::{Row, delta_method, scores};
 
-/// One problem for each estimator without instruments, and two more with both limits or only the upper.
+/// One problem for each estimator without instruments, and two more with both limits or only the
+/// upper.
 pub fn problems(n: usize, cols: usize) -> Vec<Problem> {
     let limited = [(Tobit, [-0.5, 1.5]), (Truncreg, [-INF, 2.0])];
     let limited = limited.map(|(estimator, limits)| Problem {

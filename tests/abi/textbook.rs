@@ -47,7 +47,8 @@ fn labels(estimator: Estimator) -> &'static [f64] {
 /// One row's indices and ancillary parameters.
 pub struct Row {
     estimator: Estimator,
-    /// The index of each regime or of each class but the base. With a treatment, without it and with it.
+    /// The index of each regime or of each class but the base. With a treatment, without it and
+    /// with it.
     means: Vec<Dual>,
     q: Dual,
     /// The parameters after the coefficients.
