@@ -39,7 +39,7 @@ pub fn search(likelihood: &Likelihood, origin: Vec<f64>) -> Result<Maxima> {
     let informative = likelihood.sample.tally.side_rows[2] / used;
     let mut rows =
         (40.0 * likelihood.len() as f64).max(1500.0) / informative.min(1.0 - informative);
-    while 3.0 * rows < used {
+    while 2.0 * rows < used {
         if let Some(maxima) = by_pilot(likelihood, &origin, rows)? {
             return Ok(maxima);
         }
