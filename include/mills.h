@@ -933,8 +933,8 @@ const char *mills_fit_summary(const struct mills_fit *fit);
 
 /**
  * A table with one row for each parameter, and columns `estimate`, `se`, `statistic` (t for least
- * squares and `mills_iv`, and otherwise z), `p`, `lower` and `upper`. The intervals of sigma and rho are built on
- * the log and atanh scales, and those two have no statistic.
+ * squares and `mills_iv`, and otherwise z), `p`, `lower` and `upper`. The intervals of sigma and
+ * rho are built on the log and atanh scales, and those two have no statistic.
  */
 mills_status mills_fit_coefficients(const struct mills_fit *fit,
                                     struct mills_table **table,
@@ -1099,7 +1099,8 @@ mills_status mills_margins_add_power(struct mills_margins *margins,
                                      double scale);
 
 /**
- * Declares that column = scale * first * second. Those may be powers, products or dummies themselves.
+ * Declares that column = scale * first * second. Those may be powers, products or dummies
+ * themselves.
  */
 mills_status mills_margins_add_product(struct mills_margins *margins,
                                        const char *column,
