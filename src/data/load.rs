@@ -10,7 +10,7 @@ use super::outcome::Ends;
 use super::rows::Rows;
 use super::sample::{Purpose, Sample};
 use super::{Limit, Matrix, Vector};
-use crate::math::column::{At, Column, ROWS, Span, for_rows, sum_rows};
+use crate::math::column::{At, Column, Span, for_rows, sum_rows};
 use crate::math::gram::combine;
 use crate::math::simd::{Mask, Simd};
 
@@ -53,7 +53,7 @@ impl Sample<'_> {
         let len = runs.clone().map(|run| run.len()).sum();
         let Block { span, first_row, roles, frames, far, far_work, spare } = block;
         *first_row = runs.clone().next().map_or(0, |run| run.start);
-        span.reset(len, (followed && rows.is_all()).then_some(*first_row + ROWS));
+        span.reset(len, rows.start_of(number + 1).filter(|_| followed));
 
         self.copy_roles(span, runs.clone(), roles);
         roles.fate[..len].fill(Fate::Used.code());
@@ -90,7 +90,7 @@ impl Sample<'_> {
     /// Whether an equation's columns must be read: for its own sake, or to know the rows.
     fn reads(&self, number: usize, wanted: &[usize]) -> bool {
         let separates = !self.equations[number].separations.is_empty() || self.far_columns() > 0;
-        wanted.contains(&number) || !self.complete || separates
+        wanted.contains(&number) || !(self.complete || self.skimmed) || separates
     }
 
     /// Tells a block what its loads will read, so that it can read ahead.

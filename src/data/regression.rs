@@ -37,6 +37,13 @@ impl Regression {
         coefficients
     }
 
+    /// Makes it stand for rows like its own with this total weight.
+    pub fn reweigh(&mut self, weight: f64) {
+        let factor = weight / self.weight;
+        self.weight = weight;
+        self.gram.iter_mut().chain(&mut self.pivots).for_each(|sum| *sum *= factor);
+    }
+
     /// The fit on column 0 alone, which must be the constant.
     pub fn of_constant(&self) -> Self {
         Self {

@@ -27,14 +27,14 @@ impl Rows {
             return Self::all(total);
         }
         // Long runs are quick to read, and many runs represent sorted data.
-        let run = (wanted / 1024).next_power_of_two().clamp(8, ROWS);
+        let run = (wanted / 256).next_power_of_two().clamp(8, ROWS);
         let runs = wanted.div_ceil(run).max(1);
         Self { total, run, runs, spacing: (total / runs).max(run) }
     }
 
-    /// Whether every row is visited.
-    pub fn is_all(&self) -> bool {
-        self.spacing == self.run
+    /// The first row of a block, if it is one run.
+    pub fn start_of(&self, block: usize) -> Option<usize> {
+        self.runs(block).next().map(|run| run.start).filter(|_| self.run == ROWS)
     }
 
     /// The number of blocks.

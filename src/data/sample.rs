@@ -82,6 +82,8 @@ pub struct Sample<'a> {
     pub normalised: bool,
     /// Whether a scan has shown that no row is missing, so that passes need not look.
     pub complete: bool,
+    /// Whether the regressors were scanned on a pilot alone: see [`crate::engine::skim`].
+    pub skimmed: bool,
     /// Whether y may hold a limit rounded to float32.
     pub may_be_single: bool,
     /// Whether the first equation is cut down to its constant: see [`Self::null`].
@@ -117,6 +119,7 @@ impl<'a> Sample<'a> {
             weight_scale: 1.0,
             normalised: false,
             complete: false,
+            skimmed: false,
             is_null: false,
             may_be_single: data.may_be_single(),
             tally,

@@ -129,7 +129,7 @@ impl<'a> Chain<'a> {
         for (index, out) in indices.iter_mut().enumerate() {
             self.index(block, theta, index, out);
         }
-        let mut terms = Terms { columns, weight: &block.roles.weight };
+        let mut terms = Terms { columns, weight: &block.roles.weight, span: &block.span };
         self.model.terms(block, indices, &theta[self.first_constant()..], &mut terms);
         terms.columns
     }

@@ -8,6 +8,7 @@ use super::model::{Constant, Model, Separation};
 use super::objective::{Bounded, Objective, Order, Sums};
 use super::pass::Pass;
 use super::runner::Runner;
+use super::skim::check_gradient;
 use crate::data::block::Fate;
 use crate::data::rows::Rows;
 use crate::data::sample::Sample;
@@ -149,7 +150,7 @@ impl Objective for Likelihood<'_> {
                 if order == Order::Hessian {
                     chain.add_outer(block, &terms[1 + indices..], sums);
                 }
-                Ok(())
+                check_gradient(chain.sample, &sums[square..][..len])
             })?;
         let (loglik, gradient) = (information[square + len], information[square..][..len].to_vec());
         information.truncate(square);

@@ -12,7 +12,7 @@ use super::objective::{Bounded, Objective, Order, Sums};
 use super::parameters::Chart;
 use super::recession::{self, Limit};
 use super::runner::Runner;
-use super::separation;
+use super::{separation, skim};
 use crate::data::Vector;
 use crate::data::block::Fate;
 use crate::data::equation::Response;
@@ -141,6 +141,7 @@ pub(super) fn settle<'a>(
         for _ in 0..MOST_LOOKS {
             match newton.climb(stop)? {
                 Ending::Converged => {
+                    skim::check_information(&likelihood, &newton)?;
                     return Ok(Settled::At(Maximum { limit, ..Maximum::reached(newton) }));
                 }
                 Ending::Flat(flatness) => stop.flatness = (0.1 * flatness).max(f64::MIN_POSITIVE),
@@ -159,6 +160,7 @@ pub(super) fn settle<'a>(
                 continue 'sample;
             }
         }
+        skim::check_information(&likelihood, &newton)?;
         return across_plateau(&likelihood, newton)
             .map(|found| Settled::At(Maximum { limit, ..found }));
     }

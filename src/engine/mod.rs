@@ -18,5 +18,6 @@ pub mod rho;
 pub mod runner;
 pub mod scan;
 mod separation;
+pub mod skim;
 mod threads;
 pub mod two_rhos;

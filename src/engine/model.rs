@@ -6,7 +6,7 @@
 
 use crate::data::block::Block;
 use crate::data::sample::Sample;
-use crate::math::column::{At, Column};
+use crate::math::column::{At, Column, Span};
 use crate::math::simd::{Lanes, Simd};
 
 /// A parameter that is the same for every row.
@@ -93,6 +93,8 @@ pub struct Terms<'a> {
     pub columns: &'a mut [Column],
     /// The weights.
     pub weight: &'a Column,
+    /// The block's rows.
+    pub span: &'a Span,
 }
 
 impl Terms<'_> {
@@ -106,6 +108,7 @@ impl Terms<'_> {
         information: [Lanes<S>; PAIRS],
     ) {
         const { assert!(PAIRS == INDICES * (INDICES + 1) / 2) };
+        self.span.read_ahead(i);
         let weight = self.weight.at(i);
         let used = weight.gt(0.0);
         let columns = &mut self.columns[..1 + INDICES + PAIRS];

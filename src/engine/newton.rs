@@ -63,6 +63,8 @@ pub struct Newton<'a> {
     exact: bool,
     /// The largest relative change in a pivot since the Hessian before.
     drift: f64,
+    /// The length of the steps between those two Hessians, and of those since.
+    strides: [f64; 2],
     paused_at: Option<usize>,
 }
 
@@ -112,6 +114,7 @@ impl<'a> Newton<'a> {
             factor,
             exact,
             drift: f64::INFINITY,
+            strides: [0.0; 2],
             paused_at: None,
         })
     }
@@ -253,9 +256,11 @@ impl<'a> Newton<'a> {
         if self.factor.concave < self.free() {
             return false;
         }
-        // While convergence is quadratic, each step changes the Hessian by the square of the last.
+        // While convergence is quadratic, each step changes the Hessian by the square of the last
+        // change, and in proportion to its own length. The factor 2 allows for its new direction.
         let quadratic = previous.is_finite() && decrement < NOISE.min(3.0 * self.drift * previous);
-        if quadratic && self.drift.powi(2) <= tolerance {
+        let next_drift = self.drift * self.drift.min(2.0 * decrement / self.strides[0]);
+        if quadratic && next_drift <= tolerance {
             return true;
         }
         let stuck = decrement < NOISE && decrement > STUCK * previous;
@@ -329,6 +334,10 @@ impl<'a> Newton<'a> {
                     (self.sums, self.factor) = (sums, factor);
                 }
                 (self.theta, self.exact) = (theta, order == Order::Hessian);
+                self.strides[1] += length * step.decrement;
+                if self.exact {
+                    self.strides = [self.strides[1], 0.0];
+                }
                 self.iterations += 1;
                 return Ok(true);
             }

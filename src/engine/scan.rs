@@ -25,6 +25,12 @@ pub const EQUATIONS: [usize; 3] = [0, 1, 2];
 
 /// Standardises the columns from a few rows, then [`rescan`]s.
 pub fn scan(sample: &mut Sample, runner: &Runner) -> Result<()> {
+    standardise(sample, runner)?;
+    rescan(sample, runner)
+}
+
+/// Centres and scales each column by what is typical of a few rows.
+pub(super) fn standardise(sample: &mut Sample, runner: &Runner) -> Result<()> {
     let means = column_sums(sample, runner, Rows::pilot(sample.rows, ROWS), typical)?;
     for (equation, means) in sample.equations.iter_mut().zip(means) {
         for (term, [rows, sum, magnitude]) in
@@ -46,7 +52,7 @@ pub fn scan(sample: &mut Sample, runner: &Runner) -> Result<()> {
             equation.basis.standardise(term, sum / rows, magnitude);
         }
     }
-    rescan(sample, runner)
+    Ok(())
 }
 
 /// The count and the sum of a column's values less its outliers, and the sum of all their sizes.
@@ -69,10 +75,16 @@ fn typical(block: &Block, column: &Column, weight: &Column) -> [f64; 3] {
 
 /// Settles the working columns on the rows now in use, and fits each response by least squares.
 pub fn rescan(sample: &mut Sample, runner: &Runner) -> Result<()> {
+    sample.skimmed = false;
+    settle_on(sample, runner, Rows::all(sample.rows))
+}
+
+/// The same on some of the rows.
+pub(super) fn settle_on(sample: &mut Sample, runner: &Runner, rows: Rows) -> Result<()> {
     sample.equations.iter_mut().for_each(|equation| equation.basis.unsettle());
     let mut pending: Vec<usize> = (0..sample.equations.len()).collect();
     for round in 0..MOST_SCANS {
-        let grams = read(sample, runner, &pending)?;
+        let grams = read(sample, runner, rows, &pending)?;
         let mut unsettled = Vec::new();
         for (number, (weight, gram)) in pending.into_iter().zip(grams) {
             if !settle(sample, runner, number, weight, &gram, round == 0)? {
@@ -124,13 +136,18 @@ fn settle(
 }
 
 /// One pass: updates the counts, and returns the weight and the Gram matrix of each equation.
-fn read(sample: &mut Sample, runner: &Runner, equations: &[usize]) -> Result<Vec<(f64, Vec<f64>)>> {
+pub(super) fn read(
+    sample: &mut Sample,
+    runner: &Runner,
+    rows: Rows,
+    equations: &[usize],
+) -> Result<Vec<(f64, Vec<f64>)>> {
     // The sums are the tallies, each equation's rows, then each equation's weight and Gram matrix.
     let sizes: Vec<_> =
         equations.iter().map(|&number| sample.equations[number].basis.terms() + 1).collect();
     let counts = TALLIES + equations.len();
     let sums = counts + sizes.iter().map(|size| 1 + size * size).sum::<usize>();
-    let pass = Pass { sample, rows: Rows::all(sample.rows), equations, sums, scratch: 0 };
+    let pass = Pass { sample, rows, equations, sums, scratch: 0 };
     let mut sums = runner.sum(&pass, &|block, _, sums| {
         let (counts, mut rest) = sums.split_at_mut(counts);
         let mut valid = count(sample, block, counts);

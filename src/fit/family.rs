@@ -28,6 +28,8 @@ pub struct Family {
     pub is_likelihood: bool,
     /// Whether they follow from a row and the parameters alone, so that a fit can give them.
     pub has_scores: bool,
+    /// Whether its least squares serve only as start values, so that a pilot's will do.
+    pub skims: bool,
     /// What it can predict. The first is the default: the mean of the outcome as observed, if that
     /// is a number.
     pub targets: &'static [Target],

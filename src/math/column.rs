@@ -71,6 +71,18 @@ impl Span {
         }
     }
 
+    /// Prefetches the whole of the next piece.
+    #[inline(always)]
+    pub fn read_ahead<S: Simd>(&self, at: At<S>) {
+        if let Some(&(first, step)) = self.pieces.get(self.taken.get()) {
+            self.taken.set(self.taken.get() + 1);
+            let piece = first.wrapping_add_signed(step.wrapping_mul(self.next_row));
+            for line in 0..ROWS / 8 {
+                prefetch(at.simd, piece.wrapping_add(64 * line));
+            }
+        }
+    }
+
     /// The number of rows, padding included.
     #[inline(always)]
     pub fn rows(&self) -> usize {

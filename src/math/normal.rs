@@ -7,8 +7,9 @@ use super::coefficients::{
     EXCESS_BOTTOM, EXCESS_TOP, QUANTILE_CENTRE_BOTTOM, QUANTILE_CENTRE_TOP, QUANTILE_TAIL_BOTTOM,
     QUANTILE_TAIL_TOP,
 };
+use super::column::{At, Column, ROWS, Span};
 use super::elementary::{exp_of_sum, ln, ln_of_sum};
-use super::simd::{Lanes, Simd};
+use super::simd::{Lanes, Simd, dispatch, width};
 
 /// ln √(2π).
 pub const LN_ROOT_2PI: f64 = 0.918_938_533_204_672_8;
@@ -78,6 +79,30 @@ pub fn log_cdf<S: Simd>(x: Lanes<S>) -> LogCdf<S> {
         mills,
         excess,
         curvature: mills * excess,
+    }
+}
+
+/// The value, the Mills ratio and the curvature of [`log_cdf`] at `x`, on the rows where `wanted` is
+/// not 0. Those are packed together first, so the others cost nothing.
+pub fn log_cdf_where(span: &Span, x: &Column, wanted: &Column, out: &mut [Column; 3]) {
+    let (mut rows, mut count) = ([0u8; ROWS], 0);
+    let [value, mills, curvature] = out;
+    for row in 0..span.rows() {
+        (rows[count % ROWS], value[count % ROWS]) = (row as u8, x[row]);
+        count += usize::from(wanted[row].to_bits() << 1 != 0);
+    }
+    dispatch!(span.level, simd => {
+        for place in (0..count).step_by(width(simd)) {
+            let i = At::new(simd, place);
+            let tail = log_cdf(value.at(i));
+            value.set(i, tail.value);
+            mills.set(i, tail.mills);
+            curvature.set(i, tail.curvature);
+        }
+    });
+    for (place, &row) in rows[..count].iter().enumerate().rev() {
+        let row = usize::from(row) % ROWS;
+        (value[row], mills[row], curvature[row]) = (value[place], mills[place], curvature[place]);
     }
 }
 

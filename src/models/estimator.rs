@@ -10,7 +10,8 @@ use crate::engine::likelihood::Likelihood;
 use crate::engine::maximise::{exact_fit, maximise, null_loglik};
 use crate::engine::runner::Runner;
 use crate::engine::scan::scan;
-use crate::error::{Result, ensure_room, error};
+use crate::engine::skim;
+use crate::error::{ErrorKind, Result, ensure_room, error};
 use crate::fit::{Family, Fit, LEFT_OUT};
 use crate::options::{Covariance, Group, Options};
 use crate::text::rows;
@@ -27,6 +28,7 @@ pub const USUAL: Family = Family {
     expected: None,
     is_likelihood: true,
     has_scores: true,
+    skims: false,
     targets: &[],
 };
 
@@ -41,7 +43,7 @@ pub fn estimate<T>(
     family: &Family,
     (data, options): (&Data, &Options),
     honoured: &[Group],
-    body: impl FnOnce(Sample, &Runner) -> Result<T>,
+    body: impl Fn(Sample, &Runner) -> Result<T>,
 ) -> Result<T> {
     let run = || {
         options.check(honoured)?;
@@ -62,7 +64,15 @@ pub fn estimate<T>(
         }
         ensure_room(1 << 17)?;
         let runner = Runner::new(options);
-        body(read(family, data, &runner)?, &runner)
+        let unread = || unread(family, data, options);
+        let mut sample = unread()?;
+        if family.skims && skim::repays(&sample, &runner) {
+            match skim::skim(&mut sample, &runner).and_then(|()| body(sample, &runner)) {
+                Err(failure) if failure.kind() != ErrorKind::Cancelled => sample = unread()?,
+                outcome => return outcome,
+            }
+        }
+        body(scanned(sample, &runner)?, &runner)
     };
     run().map_err(|error| error.within(family.name()))
 }
@@ -95,14 +105,17 @@ fn check_roles(family: &Family, data: &Data) -> Result<()> {
     }
 }
 
-fn read<'a>(family: &Family, data: &'a Data, runner: &Runner) -> Result<Sample<'a>> {
+fn unread<'a>(family: &Family, data: &'a Data, options: &Options) -> Result<Sample<'a>> {
     check_roles(family, data)?;
-    let equation = |&shape: &Shape| Equation::new(data, shape, !runner.options.no_intercept);
+    let equation = |&shape: &Shape| Equation::new(data, shape, !options.no_intercept);
     let equations: Vec<_> = family.equations.iter().map(equation).collect::<Result<_>>()?;
     if equations[0].basis.terms() == 0 {
         return Err(error!(Argument, "`x` has no columns and the intercept is switched off"));
     }
-    let mut sample = Sample::new(data, Purpose::Fitting, family.outcome, equations)?;
+    Sample::new(data, Purpose::Fitting, family.outcome, equations)
+}
+
+fn scanned<'a>(mut sample: Sample<'a>, runner: &Runner) -> Result<Sample<'a>> {
     scan(&mut sample, runner)?;
     let is_empty =
         |own: &Equation| own.shape.is_outcome() && own.rows > 0.0 && own.basis.kept().is_empty();

@@ -24,6 +24,7 @@ use crate::text::exact;
 
 pub(super) static INTREG: Family = Family {
     key: "intreg",
+    skims: true,
     title: "Interval regression",
     sides: [Some("left_censored"), Some("bounded"), Some("right_censored")],
     outcome: &Between,

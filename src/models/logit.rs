@@ -16,6 +16,7 @@ use crate::options::Options;
 
 pub(super) static LOGIT: Family = Family {
     key: "logit",
+    skims: true,
     title: "Logistic regression",
     model: |_| Box::new(Logit),
     expected: Some(&Logit),

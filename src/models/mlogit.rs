@@ -21,6 +21,7 @@ use crate::options::{Group, Options};
 
 pub(super) static MLOGIT: Family = Family {
     key: "mlogit",
+    skims: true,
     title: "Multinomial logit",
     equations: &[Shape::on_x(Response::Unordered)],
     model: |classes| Box::new(Multinomial { others: classes.others().collect() }),

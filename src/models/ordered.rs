@@ -27,6 +27,7 @@ const INDEX: Target = Target { share: Share::Slopes, ..Target::index("index") };
 
 pub(super) static OLOGIT: Family = Family {
     key: "ologit",
+    skims: true,
     title: "Ordered logit",
     equations: &[Shape::on_x(Response::Ordered)],
     model: |classes| Box::new(Ordered { link: Link::Logit, labels: classes.labels.clone() }),
@@ -39,6 +40,7 @@ pub(super) static OLOGIT: Family = Family {
 
 pub(super) static OPROBIT: Family = Family {
     key: "oprobit",
+    skims: true,
     title: "Ordered probit",
     equations: &[Shape::on_x(Response::Ordered)],
     model: |classes| Box::new(Ordered { link: Link::Probit, labels: classes.labels.clone() }),

@@ -27,6 +27,7 @@ use crate::text::exact;
 
 pub(super) static POISSON: Family = Family {
     key: "poisson",
+    skims: true,
     title: "Poisson regression",
     sides: [Some("zeros"), None, None],
     outcome: &Counts,

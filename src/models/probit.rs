@@ -17,6 +17,7 @@ use crate::options::Options;
 
 pub(super) static PROBIT: Family = Family {
     key: "probit",
+    skims: true,
     title: "Probit regression",
     model: |_| Box::new(Probit::on(0)),
     expected: Some(&Expected),
@@ -61,7 +62,11 @@ impl Model for Probit {
 
     fn terms(&self, block: &Block, indices: &[Column], _: &[f64], out: &mut Terms) {
         let side = if self.is_selected { &block.roles.outcome_side } else { &block.roles.side };
-        let mut out = Terms { columns: out.columns, weight: &block.frames[self.equation].weight };
+        let mut out = Terms {
+            columns: out.columns,
+            weight: &block.frames[self.equation].weight,
+            span: out.span,
+        };
         for_rows!(block.span, i => {
             let side = side.at(i);
             let log_p = log_cdf(side * indices[0].at(i));

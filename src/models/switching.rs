@@ -131,7 +131,7 @@ impl Model for Switching {
         let (span, roles) = (&block.span, &block.roles);
         let [zero, one] = [0, 1].map(|r| correlated::errors(constants[r], constants[2 + r]));
         let mut columns = [const { Column::filled(0.0) }; 15];
-        let mut own = Terms { columns: &mut columns, weight: out.weight };
+        let mut own = Terms { columns: &mut columns, weight: out.weight, span };
         for_rows!(span, i => {
             let (side, is_one) = (roles.side.at(i), roles.side.at(i).gt(0.0));
             let mut errors = [side; 4];

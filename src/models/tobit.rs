@@ -21,13 +21,14 @@ use crate::engine::newton::Newton;
 use crate::error::{Result, error};
 use crate::fit::{Family, Fit, NoteKind};
 use crate::math::column::{Column, for_rows};
-use crate::math::normal::{LN_ROOT_2PI, log_cdf};
+use crate::math::normal::{LN_ROOT_2PI, log_cdf_where};
 use crate::normal::Function::{Pdf, Quantile};
 use crate::options::Options;
 use crate::text::rows;
 
 pub(super) static TOBIT: Family = Family {
     key: "tobit",
+    skims: true,
     title: "Tobit regression",
     sides: [Some("left_censored"), Some("uncensored"), Some("right_censored")],
     outcome: &Beyond::Censored,
@@ -162,18 +163,24 @@ impl Model for Tobit {
     fn terms(&self, block: &Block, indices: &[Column], constants: &[f64], out: &mut Terms) {
         let log_sigma = constants[0];
         let precision = (-log_sigma).exp();
+        let (roles, index) = (&block.roles, &indices[0]);
+        let (mut beyond, mut tails) = (Column::filled(0.0), [const { Column::filled(0.0) }; 3]);
         for_rows!(block.span, i => {
-            let side = block.roles.side.at(i);
+            beyond.set(i, roles.side.at(i) * (index.at(i) - roles.y.at(i)) * precision);
+        });
+        log_cdf_where(&block.span, &beyond, &roles.side, &mut tails);
+        let [log_tail, mills, curvature] = &tails;
+        for_rows!(block.span, i => {
+            let side = roles.side.at(i);
             let inside = side.eq(0.0);
-            let r = (block.roles.y.at(i) - indices[0].at(i)) * precision;
-            let tail = log_cdf(-side * r);
+            let r = (roles.y.at(i) - index.at(i)) * precision;
             // Minus the first and second derivatives with respect to r.
-            let pull = inside.pick(r, side * tail.mills);
-            let bend = inside.pick(1.0, tail.curvature);
+            let pull = inside.pick(r, side * mills.at(i));
+            let bend = inside.pick(1.0, curvature.at(i));
             let mixed = bend.mul_add(r, pull);
             out.set(
                 i,
-                inside.pick((-0.5 * r).mul_add(r, -LN_ROOT_2PI - log_sigma), tail.value),
+                inside.pick((-0.5 * r).mul_add(r, -LN_ROOT_2PI - log_sigma), log_tail.at(i)),
                 [pull * precision, pull * r - inside.pick(1.0, 0.0)],
                 [bend * (precision * precision), mixed * precision, mixed * r],
             );

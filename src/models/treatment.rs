@@ -104,7 +104,7 @@ fn fit(
     family: &Family,
     (data, options): (&Data, &Options),
     honoured: &[Group],
-    method: impl FnOnce(Sample, &Runner) -> Result<Fit>,
+    method: impl Fn(Sample, &Runner) -> Result<Fit>,
 ) -> Result<Fit> {
     estimate(family, (&with_treatment(data)?, options), honoured, |sample, runner| {
         super::binary::check_varies(&sample)?;

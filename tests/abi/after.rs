@@ -23,13 +23,12 @@ impl Problem {
         let limits = [0, 1].map(|end| self.ends().map(|limits| self.layout.vector(&limits[end])));
         let endogenous = self.layout.store(0, &self.endogenous, &self.endogenous_names);
         let ([weights, offset, first, second], d) = (extras.each_ref().map(view), &mut *data);
+        let set_indicator =
+            if self.estimator.selects() { mills_data_set_selected } else { mills_data_set_treated };
         let statuses = [
             mills_data_set_y(Some(d), Some(&y.vector).filter(|y| y.len > 0)),
             mills_data_set_x(Some(d), Some(&x.matrix).filter(|x| x.rows > 0)),
-            mills_data_set_selected(
-                Some(d),
-                Some(&selected.vector).filter(|selected| selected.len > 0),
-            ),
+            set_indicator(Some(d), Some(&selected.vector).filter(|selected| selected.len > 0)),
             mills_data_set_z(
                 Some(d),
                 Some(&z.matrix).filter(|z| z.cols > 0 && self.estimator != Estimator::Iv),

@@ -336,3 +336,11 @@ fn a_limit_predicts_its_own_likelihood() {
     }
     assert!(separated > 400, "{separated}");
 }
+
+#[test]
+fn the_classes_are_listed_in_ascending_order() {
+    let fit = simulate::problem(Mlogit, 1, 200, 1).fit();
+    let (labels, count) =
+        (mills_fit_classes(Some(&fit.handle)), mills_fit_class_count(Some(&fit.handle)));
+    assert_eq!(unsafe { std::slice::from_raw_parts(labels, count) }, [-1.0, 2.5, 7.0]);
+}

@@ -17,6 +17,7 @@ mod heckman;
 mod hypotheses;
 mod instruments;
 mod intervals;
+mod large;
 mod layout;
 mod likelihoods;
 mod limits;
