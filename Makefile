@@ -49,7 +49,7 @@ lint:
 	target/lint/python/bin/ruff check
 	target/lint/python/bin/ruff format --check benches scripts
 	target/lint/python/bin/mypy
-	target/lint/r/bin/Rscript -e 'found <- lintr::lint_dir("benches"); print(found); quit(status = length(found))'
+	target/lint/r/bin/Rscript -e 'found <- c(lintr::lint_dir("benches"), lintr::lint_dir("scripts")); print(found); quit(status = length(found))'
 
 # For example: make bench ARGS="--seed 2 tobit". OPENBLAS_* settings would slow the peers.
 bench: $(BIN)/benches/timer

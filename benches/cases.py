@@ -12,6 +12,7 @@ Array = NDArray[np.float64]
 EXCLUDED = 3
 
 CLUSTERS = 100_000
+STRATA = 100_000
 CLASSES = 5
 
 
@@ -27,6 +28,8 @@ class Case:
     peers: tuple[str, ...] = ()
     # Other work by mills on the same shape, timed beside this.
     baseline: str | None = None
+    # How many times fewer rows the baseline has.
+    fewer: int = 1
 
     @property
     def label(self) -> str:
@@ -62,6 +65,16 @@ CASES = [
     Case("treatment", 200_000, 20, None, baseline="heckman"),
     Case("switching", 200_000, 20, None, baseline="heckman"),
     Case("heckprobit", 200_000, 20, None, baseline="heckman"),
+    Case("cox", 1_000_000, 20, 12, ("R",)),
+    Case("cox-untied", 1_000_000, 20, 8, ("R",)),
+    Case("cox-strata", 1_000_000, 20, 8, ("R",)),
+    Case("cox-entry", 1_000_000, 20, 8, ("R",)),
+    *(
+        Case(work, 2_000_000, 20, 13, baseline=work, fewer=10)
+        for work in ("cox", "cox-residuals", "cox-test", "cox-curves")
+    ),
+    Case("weibull", 200_000, 20, 10, ("R",)),
+    Case("cox", 753, 8, 4, ("R",)),
     Case("probit", 753, 8, 10, ("statsmodels", "gretl")),
     Case("tobit", 753, 8, 10, ("R", "gretl")),
     Case("twostep", 753, 8, 10, ("gretl",)),
@@ -70,6 +83,8 @@ CASES = [
     Case("logit", 2_000_000, 3, 3, ("glum", "statsmodels")),
     Case("ols", 30_000, 300, 3, ("gretl", "R")),
     Case("logit", 30_000, 300, 3, ("glum", "statsmodels")),
+    Case("cox", 2_000_000, 3, 3, ("R",)),
+    Case("cox", 30_000, 300, 3, ("R",)),
     Case("heckman", 10_000, 12, 3, ("gretl",)),
 ]
 
@@ -135,6 +150,18 @@ def two_equations(work: str, rng: np.random.Generator, standard: Array) -> tuple
     return y * chosen, chosen
 
 
+def spells(work: str, rng: np.random.Generator, standard: Array) -> list[Array]:
+    """The time in whole days, the event, and a last column: the entry or the stratum."""
+    rows, cols = standard.shape
+    risk = np.exp(standard @ rng.standard_normal(cols) / np.sqrt(cols))
+    entry = rng.uniform(0.0, 1500.0, rows) * (work == "cox-entry")
+    life = 1000.0 * (rng.exponential(size=rows) / risk + (entry / 1000.0) ** 1.3) ** (1 / 1.3)
+    end = entry + rng.uniform(0.0, 3650.0, rows)
+    time = np.minimum(life, end) if work == "cox-untied" else np.ceil(np.minimum(life, end))
+    strata = np.asarray(rng.integers(STRATA, size=rows), dtype=np.float64)
+    return [time, 1.0 * (life <= end), strata if work == "cox-strata" else np.floor(entry)]
+
+
 def simulate(case: Case, seed: int) -> Array:
     """The outcome, a second column, then the regressors; or one column for a normal function."""
     rng = np.random.default_rng(seed)
@@ -143,6 +170,9 @@ def simulate(case: Case, seed: int) -> Array:
     if case.cols == 0:
         return 3.0 * rng.standard_normal((case.rows, 1))
     x, standard = survey(rng, 2 * case.rows if case.work == "truncreg" else case.rows, case.cols)
+    if case.work.startswith(("cox", "weibull")):
+        time, event, last = spells(case.work, rng, standard)
+        return np.column_stack([time, event, x, last])
     has_two = case.work.startswith(("twostep", "heck", "treatment", "switching", "iv"))
     y, second = (two_equations if has_two else one_equation)(case.work, rng, standard)
     data = np.column_stack([y, second, x])

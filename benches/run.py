@@ -52,10 +52,11 @@ def compare(case: Case, seed: int, path: Path) -> bool:
     peers = {name: timers.PEERS[name](case, path, data) for name in case.peers}
     worst = max((gap(timing, peer) for timing in ours for peer in peers.values()), default=0.0)
     if case.baseline:
-        _, base = time_mills(replace(case, work=case.baseline), seed, path)
-        ratio = max(own.seconds / other.seconds for own, other in zip(ours, base, strict=True))
+        other = replace(case, work=case.baseline, rows=case.rows // case.fewer)
+        _, base = time_mills(other, seed, path)
+        ratio = max(own.seconds / its.seconds for own, its in zip(ours, base, strict=True))
         cells = [
-            f"mills {case.baseline}, {durations(base)}",
+            f"mills {other.label if case.fewer > 1 else other.work}, {durations(base)}",
             f"{ratio:.2f} of it" + ("" if ratio <= (case.target or np.inf) else " (short)"),
             f"at most {case.target}" if case.target else "no peer installs",
             "",

@@ -30,7 +30,7 @@ censored <- function() {
   fit <- survival::survreg.fit(
     x, outcome,
     weights = NULL, offset = NULL, init = NULL, controlvals = control,
-    dist = survival::survreg.distributions$gaussian
+    dist = survival::survreg.distributions[[if (timed) "extreme" else "gaussian"]]
   )
   list(fit$coefficients[1:k], sqrt(diag(fit$var))[1:k])
 }
@@ -41,7 +41,36 @@ firth <- function() {
   list(fit$beta, sqrt(diag(fit$var)))
 }
 
-work <- switch(arguments[1], ols = ols, firth = firth, censored)
+# A time is followed by its event, and the last column is the entry or the stratum.
+timed <- grepl("cox|weibull", arguments[1])
+if (timed) {
+  last <- x[, k]
+  k <- k - 1
+  x <- x[, if (arguments[1] == "weibull") 1:k else 2:k]
+  outcome <- switch(arguments[1],
+    weibull = cbind(log(y), upper),
+    "cox-entry" = survival::Surv(last, y, upper),
+    survival::Surv(y, upper)
+  )
+  strata <- if (arguments[1] == "cox-strata") as.integer(last)
+  settings <- survival::coxph.control()
+}
+cox <- function() {
+  fitter <- if (ncol(outcome) == 3) survival::agreg.fit else survival::coxph.fit
+  fit <- fitter(
+    x, outcome, strata,
+    offset = NULL, init = NULL, control = settings, weights = NULL,
+    method = "efron", rownames = NULL, resid = FALSE
+  )
+  list(fit$coefficients, sqrt(diag(fit$var)))
+}
+
+work <- switch(sub("-.*", "", arguments[1]),
+  ols = ols,
+  firth = firth,
+  cox = cox,
+  censored
+)
 times <- c()
 while (length(times) < 3 || sum(times) < as.numeric(arguments[3])) {
   start <- Sys.time()

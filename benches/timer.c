@@ -8,13 +8,13 @@
 
 typedef struct problem {
   const char *work;
-  mills_vector y, second;
+  mills_vector y, second, last;
   mills_matrix x, z, endogenous, instruments;
   double *out;
   mills_options *options;
   /* For work that follows a fit. */
   mills_fit *fit;
-  mills_data *data;
+  mills_data *data, *profiles;
   mills_margins *margins;
 } problem;
 
@@ -61,6 +61,21 @@ static void prepare(problem *p) {
     mills_options_set_vcov(p->options, MILLS_VCOV_ROBUST);
   } else if (strcmp(p->work, "cluster") == 0) {
     mills_options_set_clusters(p->options, &p->second);
+  } else if (strcmp(p->work, "cox-strata") == 0) {
+    mills_options_set_strata(p->options, &p->last);
+  } else if (strcmp(p->work, "cox-entry") == 0) {
+    mills_options_set_entry(p->options, &p->last);
+  } else if (strstr("cox-residuals cox-test cox-curves", p->work)) {
+    require(mills_cox(&p->y, &p->second, &p->z, NULL, &p->fit, NULL) == MILLS_OK, "no Cox fit");
+    p->data = mills_data_new();
+    p->profiles = mills_data_new();
+    mills_data_set_time(p->data, &p->y);
+    mills_data_set_event(p->data, &p->second);
+    mills_data_set_x(p->data, &p->z);
+    mills_matrix some = p->z;
+    some.rows = 5;
+    mills_data_set_x(p->profiles, &some);
+    p->out = realloc(p->out, p->z.rows * p->z.cols * sizeof *p->out);
   } else if (strcmp(p->work, "margins") == 0) {
     require(mills_probit(&p->y, &p->z, NULL, &p->fit, NULL) == MILLS_OK, "no probit");
     p->data = mills_data_new();
@@ -107,6 +122,14 @@ static mills_status run(const problem *p, result *made, mills_error **error) {
   WORK("switching", mills_switching(y, x, second, z, MILLS_METHOD_ML, NULL, fit, error))
   WORK("switching-twostep",
        mills_switching(y, x, second, z, MILLS_METHOD_TWOSTEP, NULL, fit, error))
+  WORK("cox", mills_cox(y, second, z, NULL, fit, error))
+  WORK("cox-untied", mills_cox(y, second, z, NULL, fit, error))
+  WORK("cox-strata", mills_cox(y, second, z, p->options, fit, error))
+  WORK("cox-entry", mills_cox(y, second, z, p->options, fit, error))
+  WORK("cox-residuals", mills_fit_residuals(p->fit, p->data, MILLS_RESIDUAL_DFBETA, p->out, z->rows * z->cols, NULL, error))
+  WORK("cox-test", mills_fit_ph_test(p->fit, p->data, MILLS_TRANSFORM_KM, NULL, &made->table, error))
+  WORK("cox-curves", mills_fit_curves(p->fit, p->data, p->profiles, NULL, &made->table, error))
+  WORK("weibull", mills_aft(y, second, z, MILLS_DISTRIBUTION_WEIBULL, NULL, fit, error))
   WORK("twostep", mills_heckman(y, x, second, z, MILLS_METHOD_TWOSTEP, NULL, fit, error))
   WORK("heckman", mills_heckman(y, x, second, z, MILLS_METHOD_ML, NULL, fit, error))
   return MILLS_ERROR_ARGUMENT;
@@ -131,6 +154,9 @@ int main(int argc, char **argv) {
   fclose(file);
 
   problem p = {.work = argv[1], .y = {data, rows, 1}, .out = numbers(rows)};
+  if (strncmp(p.work, "cox", 3) == 0 || strcmp(p.work, "weibull") == 0) {
+    p.last = (mills_vector){data + --cols * rows, rows, 1};
+  }
   if (cols > 2) {
     int by_rows = strcmp(argv[3], "rows") == 0;
     p.second = (mills_vector){data + rows, rows, 1};

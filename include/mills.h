@@ -1,5 +1,5 @@
 /*
- * mills: regression for censored, truncated, selected and discrete outcomes.
+ * mills: regression for censored, truncated, selected, discrete and timed outcomes.
  * MIT OR Apache-2.0.
  *
  * Calls
@@ -85,6 +85,16 @@ typedef int32_t mills_status;
  * The markup of a regression table: one of `MILLS_FORMAT_*`.
  */
 typedef int32_t mills_format;
+
+/**
+ * The scale on which the band of a survival curve S is symmetric: one of `MILLS_BAND_*`.
+ */
+typedef int32_t mills_band;
+
+/**
+ * The form of a Cox model's baseline hazard: one of `MILLS_BASELINE_*`.
+ */
+typedef int32_t mills_baseline;
 
 /**
  * A view of the caller's numbers. Element i is `data[i * stride]`. NaN is a missing value.
@@ -245,6 +255,21 @@ typedef int32_t mills_residual;
 typedef int32_t mills_method;
 
 /**
+ * How a Cox model treats events at one time: one of `MILLS_TIES_*`.
+ */
+typedef int32_t mills_ties;
+
+/**
+ * The distribution of a failure time: one of `MILLS_DISTRIBUTION_*`.
+ */
+typedef int32_t mills_distribution;
+
+/**
+ * The function of time along which a coefficient may move: one of `MILLS_TRANSFORM_*`.
+ */
+typedef int32_t mills_transform;
+
+/**
  * Plain text for a fixed-width font.
  */
 #define MILLS_FORMAT_TEXT 0
@@ -258,6 +283,41 @@ typedef int32_t mills_method;
  * A LaTeX `tabular` that needs no package.
  */
 #define MILLS_FORMAT_LATEX 2
+
+/**
+ * log(-log S).
+ */
+#define MILLS_BAND_LOGLOG 0
+
+/**
+ * log S.
+ */
+#define MILLS_BAND_LOG 1
+
+/**
+ * S.
+ */
+#define MILLS_BAND_PLAIN 2
+
+/**
+ * A step at each event time, by the fit's rule for ties.
+ */
+#define MILLS_BASELINE_STEPS 0
+
+/**
+ * a.
+ */
+#define MILLS_BASELINE_CONSTANT 1
+
+/**
+ * a * alpha * t^(alpha - 1).
+ */
+#define MILLS_BASELINE_WEIBULL 2
+
+/**
+ * a * exp(alpha * t).
+ */
+#define MILLS_BASELINE_GOMPERTZ 3
 
 /**
  * Success.
@@ -521,6 +581,36 @@ typedef int32_t mills_method;
 #define MILLS_RESIDUAL_SELECTION 2
 
 /**
+ * After a Cox model: the row's events less those expected of it.
+ */
+#define MILLS_RESIDUAL_MARTINGALE 3
+
+/**
+ * That on the scale of the deviance.
+ */
+#define MILLS_RESIDUAL_DEVIANCE 4
+
+/**
+ * After a Cox model, one for each parameter: the row's part of the gradient, for a weight of 1.
+ */
+#define MILLS_RESIDUAL_SCORE 5
+
+/**
+ * Likewise: an event's x less the mean of its risk set, and NaN for a censored row.
+ */
+#define MILLS_RESIDUAL_SCHOENFELD 6
+
+/**
+ * Likewise: the estimates, plus that times the number of events times the inverse information.
+ */
+#define MILLS_RESIDUAL_SCALED_SCHOENFELD 7
+
+/**
+ * Likewise: about how much the estimates would fall without the observation.
+ */
+#define MILLS_RESIDUAL_DFBETA 8
+
+/**
  * Maximum likelihood.
  */
 #define MILLS_METHOD_ML 0
@@ -534,6 +624,56 @@ typedef int32_t mills_method;
  * For a treatment: two-stage least squares, with the probit's probability as the instrument.
  */
 #define MILLS_METHOD_IV 2
+
+/**
+ * Each of them leaves the risk set by an equal share.
+ */
+#define MILLS_TIES_EFRON 0
+
+/**
+ * Each of them sees the whole risk set.
+ */
+#define MILLS_TIES_BRESLOW 1
+
+/**
+ * Weibull, with a shape of 1 / sigma.
+ */
+#define MILLS_DISTRIBUTION_WEIBULL 0
+
+/**
+ * Exponential, which has no sigma.
+ */
+#define MILLS_DISTRIBUTION_EXPONENTIAL 1
+
+/**
+ * Lognormal.
+ */
+#define MILLS_DISTRIBUTION_LOGNORMAL 2
+
+/**
+ * Log-logistic.
+ */
+#define MILLS_DISTRIBUTION_LOGLOGISTIC 3
+
+/**
+ * One less the Kaplan-Meier curve of all the rows, just before the time.
+ */
+#define MILLS_TRANSFORM_KM 0
+
+/**
+ * The rank of the time among those of all the rows.
+ */
+#define MILLS_TRANSFORM_RANK 1
+
+/**
+ * Its logarithm.
+ */
+#define MILLS_TRANSFORM_LOG 2
+
+/**
+ * The time itself.
+ */
+#define MILLS_TRANSFORM_IDENTITY 3
 
 #ifdef __cplusplus
 extern "C" {
@@ -586,6 +726,115 @@ mills_status mills_regression_table(const struct mills_fit *const *fits,
                                     mills_format format,
                                     struct mills_bytes **bytes,
                                     struct mills_error **error);
+
+/**
+ * A picture of a table as SVG text: survival curves with their bands, or a profile over rho.
+ * `title` may be NULL. `labels` name the lines in the legend, and `count` is their number; or
+ * `labels` is NULL. Text is escaped, so it shows as itself.
+ */
+mills_status mills_table_svg(const struct mills_table *table,
+                             const char *title,
+                             const char *const *labels,
+                             size_t count,
+                             struct mills_bytes **bytes,
+                             struct mills_error **error);
+
+/**
+ * The scale of the confidence bands of survival curves. The default is `MILLS_BAND_LOGLOG`.
+ */
+mills_status mills_options_set_band(struct mills_options *options, mills_band band);
+
+/**
+ * The baseline of a Cox model's curves. The default is `MILLS_BASELINE_STEPS`. Any other is fitted
+ * by maximum likelihood with the coefficients held, and its curves go on past the last event.
+ */
+mills_status mills_options_set_baseline(struct mills_options *options, mills_baseline baseline);
+
+/**
+ * The Kaplan-Meier curve and the Nelson-Aalen cumulative hazard of each group; `groups` holds any
+ * labels, or is NULL for one group. A curve has a row for each time at which a row ends, or for each
+ * of the option `horizons`. The columns are `curve`, `group`, `time`, `survival`, `se`, `lower`,
+ * `upper`, `cumhaz`, `cumhaz_se`, `at_risk`, `events` and `censored`.
+ */
+mills_status mills_kaplan_meier(const struct mills_vector *time,
+                                const struct mills_vector *event,
+                                const struct mills_vector *groups,
+                                const struct mills_options *options,
+                                struct mills_table **table,
+                                struct mills_error **error);
+
+/**
+ * The time by which a share `probability` of each group has had the event: 0.5 gives the median.
+ * The columns are `curve`, `group`, `time`, `lower` and `upper`. A time that is not reached is NaN.
+ */
+mills_status mills_kaplan_meier_quantiles(const struct mills_vector *time,
+                                          const struct mills_vector *event,
+                                          const struct mills_vector *groups,
+                                          double probability,
+                                          const struct mills_options *options,
+                                          struct mills_table **table,
+                                          struct mills_error **error);
+
+/**
+ * The log-rank test that the groups share one hazard, within the option `strata` if it is set. The
+ * columns are those of `mills_fit_tests`, and the rows `logrank`, then `observed:` and `expected:`
+ * with each label.
+ */
+mills_status mills_logrank(const struct mills_vector *time,
+                           const struct mills_vector *event,
+                           const struct mills_vector *groups,
+                           const struct mills_options *options,
+                           struct mills_table **table,
+                           struct mills_error **error);
+
+/**
+ * The survival curve of each row of `profiles`, at each event time or at the option `horizons`. A
+ * Cox model needs the `data` that it was fitted to; for `mills_aft` they may be NULL. If `profiles`
+ * have no strata, each has a curve in every stratum. The columns are `row` (from 1), `stratum`,
+ * `time`, `survival`, `se`, `lower`, `upper`, `cumhaz` and `cumhaz_se`.
+ */
+mills_status mills_fit_curves(const struct mills_fit *fit,
+                              const struct mills_data *data,
+                              const struct mills_data *profiles,
+                              const struct mills_options *options,
+                              struct mills_table **table,
+                              struct mills_error **error);
+
+/**
+ * The time by which each curve of `mills_fit_curves` has lost a share `probability`: 0.5 gives the
+ * median. The columns are `row`, `stratum`, `time`, `lower` and `upper`. A time that is not reached
+ * is NaN.
+ */
+mills_status mills_fit_quantiles(const struct mills_fit *fit,
+                                 const struct mills_data *data,
+                                 const struct mills_data *profiles,
+                                 double probability,
+                                 const struct mills_options *options,
+                                 struct mills_table **table,
+                                 struct mills_error **error);
+
+/**
+ * The baseline in each stratum, as `mills_fit_curves` gives it for a row whose x is `reference` and
+ * whose offset is 0. A null `reference` is x = 0.
+ */
+mills_status mills_fit_baseline(const struct mills_fit *fit,
+                                const struct mills_data *data,
+                                const struct mills_vector *reference,
+                                const struct mills_options *options,
+                                struct mills_table **table,
+                                struct mills_error **error);
+
+/**
+ * The estimates `a` and `alpha` of the option `baseline` at the same point, in the columns of
+ * `mills_fit_coefficients`. With strata, each name starts with a label and a colon. The test of
+ * `alpha` is of a constant hazard.
+ */
+mills_status mills_fit_baseline_parameters(const struct mills_fit *fit,
+                                           const struct mills_data *data,
+                                           const struct mills_vector *reference,
+                                           const struct mills_options *options,
+                                           struct mills_table **table,
+                                           struct mills_error **error);
 
 /**
  * New data with no views.
@@ -642,6 +891,27 @@ mills_status mills_data_set_z(struct mills_data *data, const struct mills_matrix
 mills_status mills_data_set_limits(struct mills_data *data,
                                    const struct mills_vector *lower,
                                    const struct mills_vector *upper);
+
+/**
+ * The outcome of a model of a time. It and `y` are one role.
+ */
+mills_status mills_data_set_time(struct mills_data *data, const struct mills_vector *time);
+
+/**
+ * The indicator of an event, which goes with `time`.
+ */
+mills_status mills_data_set_event(struct mills_data *data, const struct mills_vector *event);
+
+/**
+ * The times of entry, which go with `time` if the fit had them.
+ */
+mills_status mills_data_set_entry(struct mills_data *data, const struct mills_vector *entry);
+
+/**
+ * The labels of the strata, which go with `time` if the fit had them. On rows whose curves are
+ * wanted, they choose each row's baseline.
+ */
+mills_status mills_data_set_strata(struct mills_data *data, const struct mills_vector *strata);
 
 /**
  * The offset, which is needed if the fit had one.
@@ -942,7 +1212,8 @@ mills_status mills_fit_coefficients(const struct mills_fit *fit,
 
 /**
  * The exponential of each coefficient, in the columns of `mills_fit_coefficients`: odds ratios
- * after a logit, relative-risk ratios after `mills_mlogit`, rate ratios after `mills_poisson`. The
+ * after a logit, relative-risk ratios after `mills_mlogit`, rate ratios after `mills_poisson`,
+ * hazard ratios after `mills_cox`, time ratios after `mills_aft`. The
  * interval is the coefficient's, exponentiated, and the test is of a ratio of 1.
  */
 mills_status mills_fit_ratios(const struct mills_fit *fit,
@@ -969,7 +1240,8 @@ mills_status mills_fit_statistics(const struct mills_fit *fit,
  * A table of the fit's tests, with columns `statistic`, `df`, `df2` and `p`. A test is F if `df2`
  * is finite, and chi-squared if it is infinite. The row `slopes` tests all the slopes of the
  * outcome; `selection` or `endogeneity` tests that every rho or lambda is 0. `mills_iv` has
- * `first_stage:` and each endogenous name, `wu_hausman`, and `sargan` or `hansen`.
+ * `first_stage:` and each endogenous name, `wu_hausman`, and `sargan` or `hansen`. `mills_cox` has
+ * `wald` and, unless its covariance is a sandwich, `lr` and `score`.
  */
 mills_status mills_fit_tests(const struct mills_fit *fit,
                              struct mills_table **table,
@@ -1375,6 +1647,26 @@ mills_status mills_options_set_offset(struct mills_options *options,
                                       const struct mills_vector *offset);
 
 /**
+ * For a model of a time: each row is at risk on (entry, time]. NULL unsets them.
+ */
+mills_status mills_options_set_entry(struct mills_options *options,
+                                     const struct mills_vector *entry);
+
+/**
+ * For a Cox model or the log-rank test: a label for each row, any numbers in any order. Each
+ * stratum has a baseline hazard of its own. NULL unsets them.
+ */
+mills_status mills_options_set_strata(struct mills_options *options,
+                                      const struct mills_vector *strata);
+
+/**
+ * The times at which survival curves are read, in any order. NULL unsets them, and a curve is then
+ * read wherever it steps.
+ */
+mills_status mills_options_set_horizons(struct mills_options *options,
+                                        const struct mills_vector *horizons);
+
+/**
  * The kind of covariance. If it is not set, clusters imply `MILLS_VCOV_CLUSTER`, lags
  * `MILLS_VCOV_HAC`, and probability weights `MILLS_VCOV_ROBUST`.
  */
@@ -1442,7 +1734,9 @@ mills_status mills_fit_predict(const struct mills_fit *fit,
 
 /**
  * Writes a residual for each row of `data` to `out`; `len` is the number of rows. It is NaN where
- * the estimator would drop the row, and 0 where the row is separated.
+ * the estimator would drop the row, and 0 where the row is separated. A kind that has one for each
+ * parameter is written by rows, and `len` is the rows times `mills_fit_len`. A Cox model needs the
+ * data that it was fitted to.
  */
 mills_status mills_fit_residuals(const struct mills_fit *fit,
                                  const struct mills_data *data,
@@ -1575,6 +1869,68 @@ mills_status mills_switching_profile(const struct mills_vector *y,
                                      struct mills_error **error);
 
 /**
+ * The rule for ties in a Cox model. The default is Efron's.
+ */
+mills_status mills_options_set_ties(struct mills_options *options, mills_ties ties);
+
+/**
+ * Cox's proportional-hazards regression. `event` is 1 if it happened at `time`, and 0 if the row was
+ * censored then. Rows may be in any order. Parameters: x.
+ */
+mills_status mills_cox(const struct mills_vector *time,
+                       const struct mills_vector *event,
+                       const struct mills_matrix *x,
+                       const struct mills_options *options,
+                       struct mills_fit **fit,
+                       struct mills_error **error);
+
+/**
+ * An accelerated failure time model: log(time) = xb + sigma * e. The log-likelihood is that of the
+ * times. Parameters: const, x, and sigma unless the distribution is exponential.
+ */
+mills_status mills_aft(const struct mills_vector *time,
+                       const struct mills_vector *event,
+                       const struct mills_matrix *x,
+                       mills_distribution distribution,
+                       const struct mills_options *options,
+                       struct mills_fit **fit,
+                       struct mills_error **error);
+
+/**
+ * Harrell's concordance of a Cox or failure-time model, on its own `data` or on new ones. The table
+ * has one column, `value`, and the rows `concordance`, `se`, and the pairs that are `concordant`,
+ * `discordant` and `tied` in their index. The error is over clusters if `data` has them.
+ */
+mills_status mills_fit_concordance(const struct mills_fit *fit,
+                                   const struct mills_data *data,
+                                   const struct mills_options *options,
+                                   struct mills_table **table,
+                                   struct mills_error **error);
+
+/**
+ * The score test that a Cox model's hazards are proportional, in the columns of `mills_fit_tests`:
+ * a row for each estimated parameter, and last `global`. `data` are those that it was fitted to.
+ */
+mills_status mills_fit_ph_test(const struct mills_fit *fit,
+                               const struct mills_data *data,
+                               mills_transform transform,
+                               const struct mills_options *options,
+                               struct mills_table **table,
+                               struct mills_error **error);
+
+/**
+ * One parameter's scaled Schoenfeld residuals over time, with a smooth estimate of its coefficient,
+ * as SVG text. `data` are those that the Cox model was fitted to.
+ */
+mills_status mills_fit_schoenfeld_svg(const struct mills_fit *fit,
+                                      const struct mills_data *data,
+                                      size_t parameter,
+                                      mills_transform transform,
+                                      const struct mills_options *options,
+                                      struct mills_bytes **bytes,
+                                      struct mills_error **error);
+
+/**
  * The number of rows.
  */
 size_t mills_table_rows(const struct mills_table *table);
@@ -1605,7 +1961,8 @@ const double *mills_table_values(const struct mills_table *table);
 double mills_table_get(const struct mills_table *table, const char *row, const char *col);
 
 /**
- * The table as lines of text, for a fixed-width font.
+ * The table as lines of text, for a fixed-width font. Of more than 2,000 numbered rows, it shows
+ * the first and the last 20.
  */
 const char *mills_table_text(const struct mills_table *table);
 

@@ -1,4 +1,4 @@
-//! Regression for outcomes that are censored, truncated, selected or discrete.
+//! Regression for outcomes that are censored, truncated, selected, discrete or timed.
 //!
 //! ```
 //! use mills::{Data, Limit, Matrix, Options};
@@ -14,6 +14,7 @@
 //!
 //! The C interface in `include/mills.h` is a thin layer over this one.
 
+mod buffer;
 mod covariance;
 mod data;
 mod engine;
@@ -26,7 +27,9 @@ mod models;
 pub mod normal;
 mod options;
 mod report;
+mod risk;
 mod saved;
+mod survival;
 mod text;
 
 pub use data::equation::MAX_COLUMNS;
@@ -39,10 +42,11 @@ pub use fit::{Fit, Note, NoteKind, Parameter, State, Test};
 pub use inference::{Declaration, Effect, Margins, Residual, likelihood_ratio_test};
 pub use math::simd::{Level as SimdLevel, levels as simd_levels};
 pub use models::{
-    firth, heckman, heckman_profile, heckman_twostep, heckprobit, heckprobit_profile, intreg, iv,
+    Distribution, aft, cox, firth, heckman, heckman_profile, heckman_twostep, heckprobit, heckprobit_profile, intreg, iv,
     logit, mle, mlogit, normal_fit, ologit, ols, oprobit, poisson, probit, switching,
     switching_profile, switching_twostep, tobit, treatment, treatment_iv, treatment_profile,
     treatment_twostep, truncreg,
 };
-pub use options::{AllReduce, Covariance, Options, Progress, ProgressCallback, Stage};
+pub use options::{AllReduce, Band, Baseline, Covariance, Options, Progress, ProgressCallback, Stage, Ties};
 pub use report::{Format, Table, regression_table};
+pub use survival::{Transform, kaplan_meier, kaplan_meier_quantiles, logrank};

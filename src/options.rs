@@ -1,7 +1,7 @@
 //! What a caller may set, and the check that a call honours all of it.
 
 use crate::data::Vector;
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::math::simd::Level;
 use crate::text::exact;
 
@@ -53,6 +53,37 @@ pub enum Covariance {
     NeweyWest,
 }
 
+/// How a Cox model treats events at one time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ties {
+    /// Each of them leaves the risk set by an equal share.
+    Efron,
+    /// Each of them sees the whole risk set.
+    Breslow,
+}
+
+/// The scale on which the confidence band of a survival curve S is symmetric.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Band {
+    /// ln(−ln S).
+    LogLog,
+    /// ln S.
+    Log,
+    /// S.
+    Plain,
+}
+
+/// A formula for the baseline hazard of a Cox model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Baseline {
+    /// a.
+    Constant,
+    /// a·α·t^(α − 1).
+    Weibull,
+    /// a·exp(αt).
+    Gompertz,
+}
+
 /// Settings for a call. The default suits nearly every use.
 #[derive(Clone, Default)]
 pub struct Options<'a> {
@@ -83,6 +114,14 @@ pub struct Options<'a> {
     pub base: Option<f64>,
     /// For Chow's test, the row at which the second regime starts, counting from 0.
     pub break_row: Option<usize>,
+    /// The default is Efron's.
+    pub ties: Option<Ties>,
+    /// The default is the log-log scale.
+    pub band: Option<Band>,
+    /// The times at which curves are read. The default is wherever they step.
+    pub horizons: Option<Vector<'a>>,
+    /// Replaces the steps of a Cox model's baseline hazard.
+    pub baseline: Option<Baseline>,
     /// See [`ProgressCallback`].
     pub progress: Option<ProgressCallback<'a>>,
     /// See [`AllReduce`].
@@ -108,6 +147,19 @@ pub(crate) enum Group {
     Base,
     /// The lags and the break of the diagnostics.
     Diagnostics,
+    /// The rule for ties.
+    Ties,
+    /// The scale of a band.
+    Band,
+    /// The times at which curves are read.
+    Horizons,
+    /// A formula for the baseline.
+    Baseline,
+}
+
+/// The error for an option that a call cannot honour.
+pub(crate) fn inapplicable(name: &str) -> Error {
+    error!(Option, "the option `{name}` does not apply here; unset it")
 }
 
 impl Options<'_> {
@@ -129,12 +181,16 @@ impl Options<'_> {
             ("level", self.level.is_some(), Group::Level),
             ("range", self.range.is_some(), Group::Range),
             ("base", self.base.is_some(), Group::Base),
+            ("ties", self.ties.is_some(), Group::Ties),
+            ("band", self.band.is_some(), Group::Band),
+            ("horizons", self.horizons.is_some(), Group::Horizons),
+            ("baseline", self.baseline.is_some(), Group::Baseline),
             ("break", self.break_row.is_some(), Group::Diagnostics),
         ];
         if let Some((name, ..)) =
             given.iter().find(|(_, set, group)| *set && !honoured.contains(group))
         {
-            return Err(error!(Option, "the option `{name}` does not apply here; unset it"));
+            return Err(inapplicable(name));
         }
         if let Some(level) = self.level.filter(|level| !(*level > 0.0 && *level < 1.0)) {
             return Err(error!(

@@ -4,10 +4,10 @@ use nalgebra::DMatrix;
 
 use super::Scores;
 use crate::data::Matrix;
-use crate::data::copy::copy;
+use crate::data::tile::Tile;
 use crate::engine::runner::Runner;
-use crate::error::{Result, grow, zeros};
-use crate::math::column::{At, Column, ROWS, Span};
+use crate::error::{Result, zeros};
+use crate::math::column::{At, Column, ROWS, Span, pieces};
 use crate::math::gram::gram;
 use crate::math::simd::{Lanes, Level, dispatch, width};
 
@@ -82,38 +82,24 @@ fn transpose(span: &Span, columns: &[Column], records: &mut [f64]) {
 /// Adds up the outer products of the scores in records.
 pub struct Squares {
     layout: Layout,
-    span: Span,
-    columns: Vec<Column>,
-    standards: [Vec<f64>; 2],
+    tile: Tile,
     sums: Vec<f64>,
 }
 
 impl Squares {
     /// An empty sum.
     pub fn new(level: Level, layout: Layout) -> Result<Self> {
-        let (len, mut columns) = (layout.scores, Vec::new());
-        grow(&mut columns, len, Column::filled(0.0))?;
-        let standards = [vec![0.0; len], vec![1.0; len]];
-        Ok(Self {
-            layout,
-            span: Span::new(level, ROWS),
-            columns,
-            standards,
-            sums: zeros(len * len)?,
-        })
+        let len = layout.scores;
+        Ok(Self { layout, tile: Tile::new(level, len)?, sums: zeros(len * len)? })
     }
 
     /// Adds some records.
     pub fn add(&mut self, records: &[f64]) -> Result<()> {
         let Layout { scores, width } = self.layout;
-        for records in records.chunks(ROWS * width) {
-            let rows = records.len() / width;
-            let matrix = Matrix::strided(records, [rows, scores], [width as isize, 1])?;
-            let standards = self.standards.each_ref().map(Vec::as_slice);
-            self.span.reset(rows, None);
-            copy(self.span.level, &matrix, std::iter::once(0..rows), standards, &mut self.columns);
-            self.columns.iter_mut().for_each(|column| column[rows..self.span.rows()].fill(0.0));
-            gram(&self.span, &self.columns, None, &mut self.sums, scores);
+        let matrix = Matrix::strided(records, [records.len() / width, scores], [width as isize, 1])?;
+        for rows in pieces(0..matrix.rows(), ROWS) {
+            self.tile.load(&matrix, rows);
+            gram(&self.tile.span, &self.tile.columns, None, &mut self.sums, scores);
         }
         Ok(())
     }

@@ -146,12 +146,25 @@ impl Basis {
 
     /// Leaves terms out of the next basis.
     pub fn exclude(&mut self, terms: Vec<usize>) {
-        self.excluded = terms;
+        self.excluded.extend(terms);
     }
 
     /// Makes the constant the only working column.
     pub(super) fn keep_constant_only(&mut self) {
         self.kept.truncate(1);
+    }
+
+    /// The same less its constant, which it must have. The terms keep their centres.
+    pub fn without_constant(&self) -> Self {
+        let rest = |values: &Vec<f64>| values.iter().skip(1).copied().collect();
+        Self {
+            centres: rest(&self.centres),
+            scales: rest(&self.scales),
+            sizes: rest(&self.sizes),
+            residuals: self.residuals[1..].iter().map(rest).collect(),
+            kept: self.kept[1..].iter().map(|term| term - 1).collect(),
+            ..Self::identity(self.terms() - 1, false)
+        }
     }
 
     /// Goes back to the standardised terms, to be settled on other rows.

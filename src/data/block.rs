@@ -35,7 +35,7 @@ impl Fate {
 pub struct Roles {
     /// The outcome. A continuous one and its limits are measured from the sample's origin.
     pub y: Column,
-    /// The indicator of selection or treatment.
+    /// The indicator of selection, of treatment or of an event.
     pub indicator: Column,
     /// The lower limit.
     pub lower: Column,
@@ -53,6 +53,8 @@ pub struct Roles {
     pub fate: Column,
     /// Whether y may hold a limit rounded to float32.
     pub may_be_single: bool,
+    /// What y and its limits are measured from, once a block is loaded for fitting.
+    pub origin: f64,
 }
 
 impl Roles {
@@ -138,6 +140,7 @@ impl Block {
             outcome_side: ZERO,
             fate: ZERO,
             may_be_single: true,
+ origin: 0.0,
         };
         Self {
             span: Span::new(level, 0),
@@ -147,6 +150,14 @@ impl Block {
             far: Vec::new(),
             far_work: Vec::new(),
             spare: ZERO,
+        }
+    }
+
+    /// Copies values to the caller, with NaN for the rows that are not used.
+    pub fn deliver(&self, values: &Column, out: &mut [f64]) {
+        for ((out, &value), &weight) in out.iter_mut().zip(&values[..]).zip(&self.roles.weight[..]) {
+            // Adding zero turns −0 into 0.
+            *out = if weight > 0.0 { value + 0.0 } else { f64::NAN };
         }
     }
 

@@ -79,7 +79,8 @@ impl Sample<'_> {
             if equation.read_on.is_some_and(|value| block.roles.indicator[i] != value) {
                 continue;
             }
-            let own = [("`y`", self.data.y.as_ref()), ("the offset", self.data.offset.as_ref())];
+            let y = list(&[self.outcome.ends().outcome()]);
+            let own = [(&*y, self.data.y.as_ref()), ("the offset", self.data.offset.as_ref())];
             for (name, vector) in own.into_iter().filter(|_| equation.shape.is_outcome()) {
                 if let Some(value) =
                     vector.map(|vector| vector.get(row)).filter(|value| value.is_infinite())

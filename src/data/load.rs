@@ -59,7 +59,8 @@ impl Sample<'_> {
         roles.fate[..len].fill(Fate::Used.code());
         roles.fate[len..span.rows()].fill(Fate::Padding.code());
         self.screen_roles(span, roles);
-        for labels in self.data.clusters.iter().flatten().filter(|_| !self.complete) {
+        let labels = self.data.clusters.iter().flatten().chain(&self.data.strata);
+        for labels in labels.filter(|_| !self.complete) {
             labels.copy(span.level, runs.clone(), spare);
             for_rows!(span, i => roles.reject(i, spare.at(i).nan(), Fate::Missing));
         }
@@ -74,6 +75,11 @@ impl Sample<'_> {
         }
         self.screen_values(span, roles);
         self.outcome.classify(span, roles);
+        if let Some(aside) = self.aside {
+            for (fate, row) in roles.fate.iter_mut().zip(runs.clone().flatten()) {
+                *fate = if aside[row] { Fate::Separated.code() } else { *fate };
+            }
+        }
         if !far.is_empty() {
             let terms = &frames[0].columns[..self.equations[0].basis.terms()];
             self.rule_out(span, terms, roles, [far, far_work]);
@@ -99,8 +105,8 @@ impl Sample<'_> {
             self.equations.iter().enumerate().filter(|(number, _)| self.reads(*number, wanted));
         let matrices =
             equations.flat_map(|(_, equation)| equation.design.parts().map(|(_, matrix)| matrix));
-        let vectors =
-            self.vectors().filter(|(role, _)| !(self.complete && role.starts_with("clusters")));
+        let is_label = |role: &str| role.starts_with("clusters") || role == "strata";
+        let vectors = self.vectors().filter(|(role, _)| !(self.complete && is_label(role)));
         block
             .span
             .plan(matrices.chain(vectors.map(|(_, vector)| &vector.0)).flat_map(Matrix::pieces));
@@ -124,8 +130,9 @@ impl Sample<'_> {
         let data = self.data;
         roles.may_be_single = self.may_be_single;
         fill(data.y.as_ref(), Some(0.0), &mut roles.y);
-        fill(data.indicator.as_ref(), None, &mut roles.indicator);
-        fill(data.lower.vector(), limit(&data.lower, f64::NEG_INFINITY), &mut roles.lower);
+        fill(data.indicator.as_ref().or(data.event.as_ref()), None, &mut roles.indicator);
+        let lower = data.lower.vector().or(data.entry.as_ref());
+ fill(lower, limit(&data.lower, f64::NEG_INFINITY), &mut roles.lower);
         fill(data.upper.vector(), limit(&data.upper, f64::INFINITY), &mut roles.upper);
         fill(self.data.offset.as_ref(), None, &mut roles.offset);
         fill(
@@ -168,7 +175,7 @@ impl Sample<'_> {
             if offset {
                 missing = missing | (roles.offset.at(i).nan() & rows_with(offset_on, roles, i));
             }
-            if self.data.indicator.is_some() {
+            if self.data.indicator.is_some() || self.data.event.is_some() {
                 missing = missing | roles.indicator.at(i).nan();
             }
             if limits {
@@ -279,7 +286,8 @@ impl Sample<'_> {
 
     fn move_origin(&self, span: &Span, roles: &mut Roles) {
         let origin = self.origin();
-        let Roles { y, lower, upper, .. } = roles;
+        roles.origin = origin;
+ let Roles { y, lower, upper, .. } = roles;
         for column in [y, lower, upper].into_iter().take(if self.has_ends() { 3 } else { 1 }) {
             for_rows!(span, i => column.set(i, column.at(i) - origin));
         }

@@ -13,6 +13,7 @@ pub mod rows;
 pub mod ruled_out;
 pub mod sample;
 pub mod settle;
+pub mod tile;
 mod view;
 
 pub use roles::{Data, Limit, WeightKind, Weights};

@@ -13,6 +13,15 @@ pub enum Ends {
     Limits,
     /// They are the outcome itself: the ends of an interval. There is no y.
     Interval,
+    /// y is a time, the lower limit is the entry, and the indicator is the event.
+    Spell,
+}
+
+impl Ends {
+    /// What messages call y.
+    pub fn outcome(self) -> &'static str {
+        if self == Self::Spell { "time" } else { "y" }
+    }
 }
 
 /// See the module.

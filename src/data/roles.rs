@@ -55,6 +55,12 @@ pub struct Data<'a> {
     pub lower: Limit<'a>,
     /// The upper limit, or the upper end.
     pub upper: Limit<'a>,
+    /// Where y is a time: 1 if the event happened then, and 0 if the row was censored.
+    pub event: Option<Vector<'a>>,
+    /// The time after which each row is at risk.
+    pub entry: Option<Vector<'a>>,
+    /// A label for each row. Rows with equal labels share a baseline hazard.
+    pub strata: Option<Vector<'a>>,
     /// One weight for each row.
     pub weights: Option<Weights<'a>>,
     /// Added to the outcome's index with a coefficient of 1.
@@ -77,6 +83,11 @@ impl<'a> Data<'a> {
     /// Adds the equation of selection or treatment.
     pub fn selected(self, indicator: impl Into<Vector<'a>>, z: Matrix<'a>) -> Self {
         Self { indicator: Some(indicator.into()), z: Some(z), ..self }
+    }
+
+    /// Makes the outcome a time, which ends in an event or in censoring.
+    pub fn ending(self, event: impl Into<Vector<'a>>) -> Self {
+        Self { event: Some(event.into()), ..self }
     }
 
     /// Checks the limits that are the same for every row.

@@ -74,6 +74,8 @@ pub struct Sample<'a> {
     pub ruled_out: RuledOut,
     /// The value of the indicator on the only rows that count, unless all do.
     pub among: Option<f64>,
+    /// For each row, whether it is separated, where no rule on one row could tell.
+    pub aside: Option<&'a [bool]>,
     /// The number of rows in the views.
     pub rows: usize,
     /// Multiplies every weight. Unless they are frequencies, it brings their mean to 1.
@@ -102,7 +104,7 @@ impl<'a> Sample<'a> {
     ) -> Result<Self> {
         let mut heights = equations.iter().flat_map(|equation| equation.design.parts());
         let (first, rows) = match &data.y {
-            Some(y) => ("y", y.len()),
+            Some(y) => (outcome.ends().outcome(), y.len()),
             None => heights.next().map_or(("y", 0), |(role, matrix)| (role, matrix.rows())),
         };
         data.check_limits()?;
@@ -115,6 +117,7 @@ impl<'a> Sample<'a> {
             classes: Classes::default(),
             ruled_out: RuledOut::default(),
             among: None,
+ aside: None,
             rows,
             weight_scale: 1.0,
             normalised: false,
@@ -144,6 +147,9 @@ impl<'a> Sample<'a> {
             (self.outcome.indicator().unwrap_or("selected"), self.data.indicator.as_ref()),
             ("lower", self.data.lower.vector()),
             ("upper", self.data.upper.vector()),
+            ("event", self.data.event.as_ref()),
+            ("entry", self.data.entry.as_ref()),
+            ("strata", self.data.strata.as_ref()),
             ("weights", self.data.weights.as_ref().map(|weights| &weights.values)),
             ("offset", self.data.offset.as_ref()),
             ("clusters", self.data.clusters[0].as_ref()),

@@ -94,6 +94,9 @@ impl Basis {
                 |(k, _): &(usize, _)| self.residuals[term].get(*k).is_some_and(|t| *t != 0.0);
             match self.is_redundant(&combination, (residual.at_most / weight).sqrt()) {
                 _ if omitted.iter().any(relies_on) => changed.push((term, Vec::new())),
+                _ if self.excluded.contains(&term) => {
+                    omitted.push((term, [vec![0.0; term], vec![1.0]].concat()))
+                }
                 Some(true) => omitted.push((term, combination)),
                 _ if !residual.clear => changed.push((term, combination)),
                 None => return Verdict::NeedsPrecision,
@@ -123,7 +126,7 @@ impl Basis {
         let term = combination.len() - 1;
         let rounding =
             |stored: &dyn Fn(usize) -> f64| self.rounding(combination, stored, SPREAD_ROUNDING);
-        if self.excluded.contains(&term) || left <= rounding(&|_| DOUBLE_ROUNDING) {
+        if left <= rounding(&|_| DOUBLE_ROUNDING) {
             return Some(true);
         }
         if left > rounding(&|_| SINGLE_ROUNDING) || left > 0.01 * self.sizes[term] {

@@ -19,20 +19,20 @@ use crate::data::equation::Response;
 use crate::data::sample::Sample;
 use crate::error::{Error, Result, error};
 use crate::math::ldl::inverse_without;
-use crate::options::Stage;
+use crate::options::{Options, Stage};
 use crate::text::{list, significant};
 
 /// The default limit on Newton steps. A regular fit takes about five.
 const ITERATIONS: usize = 200;
 
 /// Separation is looked for when rows carry less information than this along some direction.
-const FLAT: f64 = 1e-4;
+pub const FLAT: f64 = 1e-4;
 
 /// With less than this and no separation, a direction is taken to carry no information at all.
 const PLATEAU: f64 = 1e-9;
 
 /// How many times separation is looked for.
-const MOST_LOOKS: usize = 30;
+pub const MOST_LOOKS: usize = 30;
 
 /// Where a climb ended.
 #[derive(Clone, Debug)]
@@ -81,16 +81,25 @@ impl Maximum {
             .transpose()?
             .unwrap_or(default);
         let sums = likelihood.evaluate(&theta, Order::Hessian)?;
-        Ok(Self { theta, sums, iterations: 0, flat: Vec::new(), limit: None, converged: false })
+        Ok(Self::unmoved(theta, sums))
+    }
+
+    /// A point from which no step was taken.
+    pub fn unmoved(theta: Vec<f64>, sums: Sums) -> Self {
+        Self { theta, sums, iterations: 0, flat: Vec::new(), limit: None, converged: false }
     }
 }
 
 /// The caller's stopping rule, with no pause for flatness.
 pub fn stop(likelihood: &Likelihood) -> Stop {
-    let options = likelihood.runner.options;
+    stop_for(likelihood, likelihood.runner.options)
+}
+
+/// The same for any objective.
+pub fn stop_for(objective: &dyn Objective, options: &Options) -> Stop {
     // The last step is still taken, so what the tolerance limits is how far from the maximum the
     // Hessian was computed. A standard error is a smaller distance in a larger sample.
-    let default = (4e-10 * likelihood.observations().sqrt()).clamp(1e-8, 4e-7);
+    let default = (4e-10 * objective.observations().sqrt()).clamp(1e-8, 4e-7);
     let tolerance = options.tolerance.unwrap_or(default);
     Stop { tolerance, flatness: 0.0, iterations: options.max_iterations.unwrap_or(ITERATIONS) }
 }
@@ -268,7 +277,6 @@ pub fn climb_null(mut newton: Newton, observations: f64) -> Result<Option<f64>> 
 
 /// Why a climb that did not converge has no answer.
 pub fn failure(likelihood: &Likelihood, newton: &Newton, ending: Ending) -> Error {
-    let steps = newton.iterations;
     let shares = likelihood.information_shares(&newton.theta, newton.pivots());
     let flattest = shares.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
     // Within a factor of ten of its upper bound, the curvature along σ can be lost in rounding.
@@ -301,25 +309,38 @@ pub fn failure(likelihood: &Likelihood, newton: &Newton, ending: Ending) -> Erro
             } else {
                 "a cut point".into()
             };
-            error!(
-                NoMaximum,
-                "the likelihood is flat along {name}: with the columns before it, it predicts some \
-                 outcomes almost perfectly, so no finite estimate can be found; drop it"
-            )
+            flat_along(&name)
         }
-        (Ending::Exhausted, _) => error!(
+        _ => unfinished(newton, ending),
+    }
+}
+
+/// The error for a likelihood with no curvature along something.
+pub fn flat_along(name: &str) -> Error {
+    error!(
+        NoMaximum,
+        "the likelihood is flat along {name}: with the columns before it, it predicts some \
+         outcomes almost perfectly, so no finite estimate can be found; drop it"
+    )
+}
+
+/// The error for a climb that ran out of steps, or stalled.
+pub fn unfinished(newton: &Newton, ending: Ending) -> Error {
+    let steps = newton.iterations;
+    if ending == Ending::Exhausted {
+        return error!(
             NotConverged,
             "no convergence in {steps} iteration{}: the maximum is still {} standard errors away; \
              raise `max_iterations`",
             if steps == 1 { "" } else { "s" },
             significant(newton.step(None).decrement, 2)
-        ),
-        _ => error!(
-            NotConverged,
-            "no convergence: after {steps} iterations no step raises the likelihood, yet this is \
-             not a maximum; look for extreme values in the data"
-        ),
+        );
     }
+    error!(
+        NotConverged,
+        "no convergence: after {steps} iterations no step raises the likelihood, yet this is \
+         not a maximum; look for extreme values in the data"
+    )
 }
 
 /// The error for a likelihood that rises for ever as σ falls.

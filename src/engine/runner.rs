@@ -24,6 +24,7 @@ pub struct Runner<'a> {
     pub level: Level,
     cores: OnceCell<usize>,
     progress: Cell<Progress>,
+    last_call: Cell<Option<Instant>>,
     units: Cell<[f64; 2]>,
     pub(super) idle: Mutex<Vec<Box<Workspace>>>,
 }
@@ -38,6 +39,7 @@ impl<'a> Runner<'a> {
             level: options.simd.unwrap_or_else(Level::new),
             cores: OnceCell::new(),
             progress: Cell::new(progress),
+            last_call: Cell::new(None),
             units: Cell::new([1.0, 0.0]),
             idle: Mutex::default(),
         }
@@ -77,22 +79,29 @@ impl<'a> Runner<'a> {
             ),
             (useful, most) => useful.min(most),
         };
-        let last_call = Cell::new(None::<Instant>);
-        let poll = |started: usize| match self.options.progress {
-            Some(callback) if last_call.get().is_none_or(|last| last.elapsed() >= POLL) => {
-                let fraction = started as f64 / count.max(1) as f64;
+        self.last_call.set(None);
+        share(threads, tasks, task, &|started| self.report(started as f64 / count.max(1) as f64))?;
+        self.progress
+            .set(Progress { passes: self.progress.get().passes + 1, ..self.progress.get() });
+        Ok(())
+    }
+
+    /// Lets the progress callback cancel work that runs on the calling thread alone.
+    pub fn poll(&self) -> Result<()> {
+        self.report(0.0)
+    }
+
+    fn report(&self, fraction: f64) -> Result<()> {
+        match self.options.progress {
+            Some(callback) if self.last_call.get().is_none_or(|last| last.elapsed() >= POLL) => {
                 let go_on = callback(&Progress { fraction, ..self.progress.get() });
-                last_call.set(Some(Instant::now()));
+                self.last_call.set(Some(Instant::now()));
                 go_on
                     .then_some(())
                     .ok_or_else(|| error!(Cancelled, "cancelled by the progress callback"))
             }
             _ => Ok(()),
-        };
-        share(threads, tasks, task, &poll)?;
-        self.progress
-            .set(Progress { passes: self.progress.get().passes + 1, ..self.progress.get() });
-        Ok(())
+        }
     }
 
     /// Adds the other processes' sums. One more sum counts failures, so that all stop together.

@@ -42,7 +42,7 @@ pub(super) fn standardise(sample: &mut Sample, runner: &Runner) -> Result<()> {
                 && !(1.0 / LARGEST..LARGEST).contains(&magnitude)
             {
                 let name =
-                    if term < equation.basis.terms() { equation.name(term) } else { "y".into() };
+                    if term < equation.basis.terms() { equation.name(term) } else { sample.outcome.ends().outcome().into() };
                 let (name, size) = (list(&[name]), text::significant(magnitude, 2));
                 return Err(error!(
                     Data,
@@ -79,7 +79,12 @@ pub fn rescan(sample: &mut Sample, runner: &Runner) -> Result<()> {
     settle_on(sample, runner, Rows::all(sample.rows))
 }
 
-/// The same on some of the rows.
+/// Checks every value and counts the rows, with the working columns as they are.
+pub fn tally(sample: &mut Sample, runner: &Runner) -> Result<()> {
+    read(sample, runner, Rows::all(sample.rows), &[]).map(drop)
+}
+
+/// As [`rescan`], on some of the rows.
 pub(super) fn settle_on(sample: &mut Sample, runner: &Runner, rows: Rows) -> Result<()> {
     sample.equations.iter_mut().for_each(|equation| equation.basis.unsettle());
     let mut pending: Vec<usize> = (0..sample.equations.len()).collect();
@@ -136,7 +141,7 @@ fn settle(
 }
 
 /// One pass: updates the counts, and returns the weight and the Gram matrix of each equation.
-pub(super) fn read(
+fn read(
     sample: &mut Sample,
     runner: &Runner,
     rows: Rows,

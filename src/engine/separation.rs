@@ -147,11 +147,18 @@ pub fn part_in(free: &[(usize, Vec<f64>)], target: &[f64]) -> Vec<f64> {
 /// Each column of a Gram matrix that is a combination of those before it, with the direction that
 /// shows it. The columns that are `held` are left out.
 pub fn null_space(gram: &[f64], width: usize, held: &[usize]) -> Vec<(usize, Vec<f64>)> {
+    let sizes: Vec<_> = gram.iter().step_by(width + 1).take(width).copied().collect();
+    null_space_beside(gram, &sizes, held)
+}
+
+/// The same for a difference of Gram matrices, given the diagonal from which it was subtracted.
+pub fn null_space_beside(gram: &[f64], sizes: &[f64], held: &[usize]) -> Vec<(usize, Vec<f64>)> {
+    let width = sizes.len();
     let (mut factor, mut found) = (Ldl::with_capacity(width), Vec::new());
     for j in 0..width {
         let pivot = factor.push(&gram[j * width..]);
         let mut null: Vec<_> = factor.regression(j).iter().map(|b| -b).chain([1.0]).collect();
-        let whole: f64 = null.iter().enumerate().map(|(k, d)| d * d * gram[k * width + k]).sum();
+        let whole: f64 = null.iter().zip(sizes).map(|(d, size)| d * d * size).sum();
         if held.contains(&j) {
             factor.skip();
         } else if pivot <= 1e-11 * whole {
@@ -233,22 +240,17 @@ pub fn explain(sample: &Sample, model: &dyn Model, runner: &Runner, parts: &[f64
         terms.sort_unstable();
         Ok(terms.into_iter().map(|term| equation.name(term)).collect::<Vec<_>>())
     });
-    match culprits {
-        Ok(names) => {
-            let (verb, advice) =
-                if names.len() == 1 { ("predicts", "it") } else { ("together predict", "one") };
-            let names = list(&names);
-            let firth = if model.equations() == [0] && equation.shape.response == Response::Binary {
-                ", or use Firth's logit"
-            } else {
-                ""
-            };
-            error!(
-                NoMaximum,
-                "{names} {verb} the outcome perfectly, so no finite estimate exists; drop \
-                 {advice}{firth}"
-            )
-        }
-        Err(error) => error,
-    }
+    let is_binary = model.equations() == [0] && equation.shape.response == Response::Binary;
+    let firth = if is_binary { ", or use Firth's logit" } else { "" };
+    culprits.map_or_else(|error| error, |names| perfect(&names, "the outcome", firth))
+}
+
+/// The error for columns that predict something perfectly, with any more `advice`.
+pub fn perfect(names: &[String], what: &str, advice: &str) -> Error {
+    let (verb, it) = if names.len() == 1 { ("predicts", "it") } else { ("together predict", "one") };
+    let names = list(names);
+    error!(
+        NoMaximum,
+        "{names} {verb} {what} perfectly, so no finite estimate exists; drop {it}{advice}"
+    )
 }

@@ -7,7 +7,7 @@
 use super::likelihood::Likelihood;
 use super::newton::Newton;
 use super::runner::Runner;
-use super::scan::{read, settle_on, standardise};
+use super::scan::{settle_on, standardise, tally};
 use crate::data::block::Fate;
 use crate::data::rows::Rows;
 use crate::data::sample::Sample;
@@ -36,7 +36,7 @@ pub fn skim(sample: &mut Sample, runner: &Runner) -> Result<()> {
     }
     (sample.skimmed, sample.complete) = (true, false);
     (sample.normalised, sample.weight_scale) = (false, 1.0);
-    read(sample, runner, Rows::all(sample.rows), &[])?;
+    tally(sample, runner)?;
     let (equation, tally) = (&mut sample.equations[0], &sample.tally);
     equation.rows = tally.rows(Fate::Used);
     equation.regression.reweigh(tally.weight());
@@ -45,7 +45,7 @@ pub fn skim(sample: &mut Sample, runner: &Runner) -> Result<()> {
 }
 
 /// Fails if a skimmed sample has met a value that the pilot did not foresee.
-pub(super) fn check_gradient(sample: &Sample, gradient: &[f64]) -> Result<()> {
+pub fn check_gradient(sample: &Sample, gradient: &[f64]) -> Result<()> {
     if sample.skimmed && !gradient.iter().all(|slope| slope.is_finite()) {
         return Err(doubt());
     }

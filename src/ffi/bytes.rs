@@ -1,13 +1,14 @@
-//! The handle for bytes that the library made: saved fits and regression tables.
+//! The handle for bytes that the library made: saved fits, regression tables and pictures.
 
 use std::ffi::{c_char, c_void};
 use std::ptr;
 
 use libc::size_t;
 
-use super::error::{create, mills_error, mills_status};
+use super::error::{create, mills_error, mills_status, required};
 use super::fit::{inner, mills_fit};
-use super::views::{items, text};
+use super::table::mills_table;
+use super::views::{items, optional_text, texts};
 use crate::error::{Result, error};
 use crate::fit::Fit;
 use crate::report::{Format, check_fit_count, regression_table};
@@ -26,7 +27,7 @@ pub const MILLS_FORMAT_LATEX: mills_format = 2;
 pub struct mills_bytes(Vec<u8>);
 
 impl mills_bytes {
-    fn new(mut bytes: Vec<u8>) -> Self {
+    pub(super) fn new(mut bytes: Vec<u8>) -> Self {
         bytes.push(0);
         Self(bytes)
     }
@@ -98,13 +99,27 @@ pub unsafe extern "C" fn mills_regression_table(
         check_fit_count(count)?;
         let fits: Vec<_> =
             items(fits, count, "`fits`")?.iter().map(|&fit| inner(fit)).collect::<Result<_>>()?;
-        let read = || {
-            items(titles, count, "`titles`")?
-                .iter()
-                .map(|&title| text(title, &"a title"))
-                .collect::<Result<Vec<_>>>()
-        };
-        let titles = (!titles.is_null()).then(read).transpose()?;
+        let titles = texts(titles, count, "`titles`")?;
         regression_table(&fits, titles.as_deref(), format).map(|text| mills_bytes::new(text.into()))
+    })
+}
+
+/// A picture of a table as SVG text: survival curves with their bands, or a profile over rho.
+/// `title` may be NULL. `labels` name the lines in the legend, and `count` is their number; or
+/// `labels` is NULL. Text is escaped, so it shows as itself.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mills_table_svg(
+    table: Option<&mills_table>,
+    title: *const c_char,
+    labels: *const *const c_char,
+    count: size_t,
+    bytes: Option<&mut *mut mills_bytes>,
+    error: Option<&mut *mut mills_error>,
+) -> mills_status {
+    // SAFETY: the contract is passed on.
+    create(bytes, error, || unsafe {
+        let (title, labels) = (optional_text(title, "`title`")?, texts(labels, count, "`labels`")?);
+        let text = required(table, "`table`")?.table.svg(title, labels.as_deref())?;
+        Ok(mills_bytes::new(text.into()))
     })
 }

@@ -16,6 +16,9 @@ pub struct mills_data {
     selected: Option<mills_vector>,
     z: Option<mills_matrix>,
     limits: [Option<mills_vector>; 2],
+    event: Option<mills_vector>,
+    entry: Option<mills_vector>,
+    strata: Option<mills_vector>,
     offset: Option<mills_vector>,
     weights: Option<mills_vector>,
     clusters: [Option<mills_vector>; 2],
@@ -108,6 +111,43 @@ pub extern "C" fn mills_data_set_limits(
     set(data, |data| data.limits = [lower.copied(), upper.copied()])
 }
 
+/// The outcome of a model of a time. It and `y` are one role.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_data_set_time(
+    data: Option<&mut mills_data>,
+    time: Option<&mills_vector>,
+) -> mills_status {
+    mills_data_set_y(data, time)
+}
+
+/// The indicator of an event, which goes with `time`.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_data_set_event(
+    data: Option<&mut mills_data>,
+    event: Option<&mills_vector>,
+) -> mills_status {
+    set(data, |data| data.event = event.copied())
+}
+
+/// The times of entry, which go with `time` if the fit had them.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_data_set_entry(
+    data: Option<&mut mills_data>,
+    entry: Option<&mills_vector>,
+) -> mills_status {
+    set(data, |data| data.entry = entry.copied())
+}
+
+/// The labels of the strata, which go with `time` if the fit had them. On rows whose curves are
+/// wanted, they choose each row's baseline.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_data_set_strata(
+    data: Option<&mut mills_data>,
+    strata: Option<&mills_vector>,
+) -> mills_status {
+    set(data, |data| data.strata = strata.copied())
+}
+
 /// The offset, which is needed if the fit had one.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_data_set_offset(
@@ -154,6 +194,9 @@ pub(super) unsafe fn rows<'a>(data: Option<&mills_data>) -> Result<Data<'a>> {
         z: matrix(&data.z, "`z`")?,
         lower: vector(&data.limits[0], "`lower`")?.map_or(Limit::None, Limit::PerRow),
         upper: vector(&data.limits[1], "`upper`")?.map_or(Limit::None, Limit::PerRow),
+        event: vector(&data.event, "`event`")?,
+        entry: vector(&data.entry, "`entry`")?,
+        strata: vector(&data.strata, "`strata`")?,
         offset: vector(&data.offset, "`offset`")?,
         weights: vector(&data.weights, "`weights`")?
             .map(|values| Weights { values, kind: WeightKind::Analytic }),

@@ -125,6 +125,12 @@ pub(super) fn set<T>(handle: Option<&mut T>, change: impl FnOnce(&mut T)) -> mil
     handle.map(change).map_or(MILLS_ERROR_ARGUMENT, |()| MILLS_OK)
 }
 
+/// What the value of an enumeration stands for, given the meanings of 0, 1, and so on.
+pub(super) fn meaning<T: Copy>(value: i32, meanings: &[T], prefix: &str) -> Result<T> {
+    let found = usize::try_from(value).ok().and_then(|value| meanings.get(value));
+    found.copied().ok_or_else(|| error!(Argument, "{value} is not one of {prefix}_*"))
+}
+
 /// An argument that must not be NULL.
 pub(super) fn required<T>(pointer: Option<T>, name: &str) -> Result<T> {
     pointer.ok_or_else(|| error!(Argument, "{name} is NULL"))

@@ -277,7 +277,8 @@ pub extern "C" fn mills_fit_coefficients(
 }
 
 /// The exponential of each coefficient, in the columns of `mills_fit_coefficients`: odds ratios
-/// after a logit, relative-risk ratios after `mills_mlogit`, rate ratios after `mills_poisson`. The
+/// after a logit, relative-risk ratios after `mills_mlogit`, rate ratios after `mills_poisson`,
+/// hazard ratios after `mills_cox`, time ratios after `mills_aft`. The
 /// interval is the coefficient's, exponentiated, and the test is of a ratio of 1.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_fit_ratios(
@@ -313,7 +314,8 @@ pub extern "C" fn mills_fit_statistics(
 /// A table of the fit's tests, with columns `statistic`, `df`, `df2` and `p`. A test is F if `df2`
 /// is finite, and chi-squared if it is infinite. The row `slopes` tests all the slopes of the
 /// outcome; `selection` or `endogeneity` tests that every rho or lambda is 0. `mills_iv` has
-/// `first_stage:` and each endogenous name, `wu_hausman`, and `sargan` or `hansen`.
+/// `first_stage:` and each endogenous name, `wu_hausman`, and `sargan` or `hansen`. `mills_cox` has
+/// `wald` and, unless its covariance is a sandwich, `lr` and `score`.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_fit_tests(
     fit: Option<&mills_fit>,

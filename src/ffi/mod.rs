@@ -6,6 +6,7 @@
 #![allow(clippy::missing_safety_doc, reason = "the contract is stated once, in the header")]
 
 pub mod bytes;
+pub mod curves;
 pub mod data;
 pub mod error;
 pub mod estimators;
@@ -17,6 +18,7 @@ pub mod normal;
 pub mod options;
 pub mod predictions;
 pub mod selection;
+pub mod survival;
 pub mod table;
 pub mod views;
 

@@ -8,7 +8,7 @@ use super::error::{MILLS_ERROR_ARGUMENT, mills_status, set};
 use super::views::{mills_vector, optional, vector};
 use crate::data::{Data, WeightKind, Weights};
 use crate::error::{Result, error};
-use crate::options::{Covariance, Options, Progress, Stage};
+use crate::options::{Band, Baseline, Covariance, Options, Progress, Stage, Ties};
 
 /// What a weight means: one of `MILLS_WEIGHTS_*`.
 pub type mills_weights = i32;
@@ -74,6 +74,12 @@ pub struct mills_options {
     no_intercept: bool,
     weights: Option<(mills_vector, WeightKind)>,
     offset: Option<mills_vector>,
+    entry: Option<mills_vector>,
+    strata: Option<mills_vector>,
+    pub(super) ties: Option<Ties>,
+    pub(super) band: Option<Band>,
+    pub(super) baseline: Option<Baseline>,
+    horizons: Option<mills_vector>,
     clusters: [Option<mills_vector>; 2],
     covariance: Option<Covariance>,
     lags: Option<usize>,
@@ -181,6 +187,35 @@ pub extern "C" fn mills_options_set_offset(
     offset: Option<&mills_vector>,
 ) -> mills_status {
     set(options, |options| options.offset = offset.copied())
+}
+
+/// For a model of a time: each row is at risk on (entry, time]. NULL unsets them.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_options_set_entry(
+    options: Option<&mut mills_options>,
+    entry: Option<&mills_vector>,
+) -> mills_status {
+    set(options, |options| options.entry = entry.copied())
+}
+
+/// For a Cox model or the log-rank test: a label for each row, any numbers in any order. Each
+/// stratum has a baseline hazard of its own. NULL unsets them.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_options_set_strata(
+    options: Option<&mut mills_options>,
+    strata: Option<&mills_vector>,
+) -> mills_status {
+    set(options, |options| options.strata = strata.copied())
+}
+
+/// The times at which survival curves are read, in any order. NULL unsets them, and a curve is then
+/// read wherever it steps.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_options_set_horizons(
+    options: Option<&mut mills_options>,
+    horizons: Option<&mills_vector>,
+) -> mills_status {
+    set(options, |options| options.horizons = horizons.copied())
 }
 
 /// The kind of covariance. If it is not set, clusters imply `MILLS_VCOV_CLUSTER`, lags
@@ -292,6 +327,8 @@ pub(super) unsafe fn with_rows<'a, T>(
             data.weights = Some(Weights { values: vector(Some(&values), "`weights`")?, kind });
         }
         data.offset = optional(options.offset.take().as_ref(), "`offset`")?;
+        data.entry = optional(options.entry.take().as_ref(), "`entry`")?;
+        data.strata = optional(options.strata.take().as_ref(), "`strata`")?;
         let [first, second] = std::mem::take(&mut options.clusters);
         data.clusters =
             [optional(first.as_ref(), "`clusters`")?, optional(second.as_ref(), "`clusters2`")?];
@@ -308,6 +345,8 @@ pub(super) unsafe fn with_options<T>(
     let rows = [
         ("weights", options.weights.is_some()),
         ("offset", options.offset.is_some()),
+        ("entry", options.entry.is_some()),
+        ("strata", options.strata.is_some()),
         ("clusters", options.clusters.iter().any(Option::is_some)),
     ];
     if let Some((name, _)) = rows.iter().find(|(_, set)| *set) {
@@ -345,6 +384,10 @@ pub(super) unsafe fn with_options<T>(
         range: options.range,
         base: options.base,
         break_row: options.break_row,
+        ties: options.ties,
+        band: options.band,
+        baseline: options.baseline,
+        horizons: view(&options.horizons, "`horizons`")?,
         ..Options::default()
     })
 }

@@ -22,6 +22,18 @@ pub const MILLS_RESIDUAL_RESPONSE: mills_residual = 0;
 pub const MILLS_RESIDUAL_GENERALISED: mills_residual = 1;
 /// The derivative by the index of selection or treatment.
 pub const MILLS_RESIDUAL_SELECTION: mills_residual = 2;
+/// After a Cox model: the row's events less those expected of it.
+pub const MILLS_RESIDUAL_MARTINGALE: mills_residual = 3;
+/// That on the scale of the deviance.
+pub const MILLS_RESIDUAL_DEVIANCE: mills_residual = 4;
+/// After a Cox model, one for each parameter: the row's part of the gradient, for a weight of 1.
+pub const MILLS_RESIDUAL_SCORE: mills_residual = 5;
+/// Likewise: an event's x less the mean of its risk set, and NaN for a censored row.
+pub const MILLS_RESIDUAL_SCHOENFELD: mills_residual = 6;
+/// Likewise: the estimates, plus that times the number of events times the inverse information.
+pub const MILLS_RESIDUAL_SCALED_SCHOENFELD: mills_residual = 7;
+/// Likewise: about how much the estimates would fall without the observation.
+pub const MILLS_RESIDUAL_DFBETA: mills_residual = 8;
 
 /// Writes a target's value for each row of `data` to `out` and, unless `se` is NULL, its
 /// delta-method standard error to `se`. `len` is the number of rows. A null `target` is the fit's
@@ -51,7 +63,9 @@ pub unsafe extern "C" fn mills_fit_predict(
 }
 
 /// Writes a residual for each row of `data` to `out`; `len` is the number of rows. It is NaN where
-/// the estimator would drop the row, and 0 where the row is separated.
+/// the estimator would drop the row, and 0 where the row is separated. A kind that has one for each
+/// parameter is written by rows, and `len` is the rows times `mills_fit_len`. A Cox model needs the
+/// data that it was fitted to.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mills_fit_residuals(
     fit: Option<&mills_fit>,
@@ -68,6 +82,12 @@ pub unsafe extern "C" fn mills_fit_residuals(
             MILLS_RESIDUAL_RESPONSE => Residual::Response,
             MILLS_RESIDUAL_GENERALISED => Residual::Generalised,
             MILLS_RESIDUAL_SELECTION => Residual::Selection,
+            MILLS_RESIDUAL_MARTINGALE => Residual::Martingale,
+            MILLS_RESIDUAL_DEVIANCE => Residual::Deviance,
+            MILLS_RESIDUAL_SCORE => Residual::Score,
+            MILLS_RESIDUAL_SCHOENFELD => Residual::Schoenfeld,
+            MILLS_RESIDUAL_SCALED_SCHOENFELD => Residual::ScaledSchoenfeld,
+            MILLS_RESIDUAL_DFBETA => Residual::Dfbeta,
             _ => return Err(error!(Argument, "the kind {kind} is not one of MILLS_RESIDUAL_*")),
         };
         let (fit, data, out) = (inner(fit)?, rows(data)?, output(out, len, "`out`")?);

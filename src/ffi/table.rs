@@ -9,31 +9,38 @@ use libc::size_t;
 use super::error::caught;
 use super::views::text;
 use super::{c_string, string_at};
+use crate::error::ensure_room;
 use crate::report::Table;
 
 /// Numbers with named rows and columns. It never changes, and borrows nothing. Free it with
 /// `mills_table_free`. Given a null table, its accessors return 0, NaN or NULL.
 pub struct mills_table {
-    table: Table,
-    rows: Vec<CString>,
+    pub(super) table: Table,
+    rows: OnceLock<Vec<CString>>,
     columns: Vec<CString>,
     text: OnceLock<CString>,
 }
 
 impl mills_table {
     pub(super) fn new(table: Table) -> Self {
-        let (rows, columns) = (
-            table.row_names().map(c_string).collect(),
-            table.column_names().map(c_string).collect(),
-        );
-        Self { table, rows, columns, text: OnceLock::new() }
+        let columns = table.column_names().map(c_string).collect();
+        Self { table, rows: OnceLock::new(), columns, text: OnceLock::new() }
+    }
+
+    /// The names of the rows, unless there is no room for them.
+    fn rows(&self) -> Option<&Vec<CString>> {
+        let names = self.table.row_names();
+        self.rows.get().or_else(|| {
+            ensure_room(64 * names.len()).ok()?;
+            Some(self.rows.get_or_init(|| names.map(|name| c_string(&name)).collect()))
+        })
     }
 }
 
 /// The number of rows.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_table_rows(table: Option<&mills_table>) -> size_t {
-    table.map_or(0, |table| table.rows.len())
+    table.map_or(0, |table| table.table.row_names().len())
 }
 
 /// The number of columns.
@@ -45,7 +52,7 @@ pub extern "C" fn mills_table_cols(table: Option<&mills_table>) -> size_t {
 /// The name of a row, or NULL past the last.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_table_row_name(table: Option<&mills_table>, row: size_t) -> *const c_char {
-    string_at(table.map(|table| &table.rows), row)
+    string_at(table.and_then(mills_table::rows), row)
 }
 
 /// The name of a column, or NULL past the last.
@@ -72,7 +79,8 @@ pub unsafe extern "C" fn mills_table_get(
     table.and_then(|table| table.table.get(name(row)?, name(col)?)).unwrap_or(f64::NAN)
 }
 
-/// The table as lines of text, for a fixed-width font.
+/// The table as lines of text, for a fixed-width font. Of more than 2,000 numbered rows, it shows
+/// the first and the last 20.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_table_text(table: Option<&mills_table>) -> *const c_char {
     table.map_or(ptr::null(), |table| lazy_text(&table.text, || table.table.to_string()))

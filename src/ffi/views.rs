@@ -6,7 +6,7 @@ use std::slice;
 use libc::{ptrdiff_t, size_t};
 
 use super::error::required;
-use crate::data::equation::check_width;
+use crate::data::equation::{MAX_COLUMNS, check_width};
 use crate::data::{Extent, Matrix, Vector};
 use crate::error::{Result, error};
 
@@ -143,6 +143,25 @@ pub(super) unsafe fn items<'a, T>(data: *const T, len: usize, name: &str) -> Res
     }
     // SAFETY: by the contract the array has `len` elements, unchanged during the call.
     Ok(unsafe { slice::from_raw_parts(data, len) })
+}
+
+/// `count` C strings, unless their array is NULL.
+pub(super) unsafe fn texts<'a>(
+    pointers: *const *const c_char,
+    count: usize,
+    name: &str,
+) -> Result<Option<Vec<&'a str>>> {
+    if pointers.is_null() {
+        return Ok(None);
+    }
+    if count > MAX_COLUMNS {
+        return Err(error!(TooLarge, "{count} {name} are more than the limit of {MAX_COLUMNS}"));
+    }
+    // SAFETY: the contract is passed on.
+    unsafe {
+        let read = |&pointer: &*const c_char| text(pointer, &format_args!("one of {name}"));
+        items(pointers, count, name)?.iter().map(read).collect::<Result<_>>().map(Some)
+    }
 }
 
 /// A C string that may be NULL.

@@ -194,7 +194,7 @@ impl Fit {
         }
     }
 
-    pub(super) fn names_where(&self, wanted: impl Fn(State) -> bool) -> Vec<&str> {
+    pub(crate) fn names_where(&self, wanted: impl Fn(State) -> bool) -> Vec<&str> {
         let chosen = self.parameters.iter().filter(|parameter| wanted(parameter.state));
         chosen.map(|parameter| parameter.name.as_str()).collect()
     }
@@ -213,8 +213,12 @@ impl Fit {
         if !collinear.is_empty() {
             let each = if collinear.len() == 1 { "it" } else { "each" };
             let names = list(&collinear);
+            let (place, constant) = match self.family.ties {
+                Some(_) => ("within each risk set", "constant or "),
+                None => ("on the rows used", ""),
+            };
             let text = format!(
-                "Omitted {names}: on the rows used, {each} is a combination of the columns \
+                "Omitted {names}: {place}, {each} is {constant}a combination of the columns \
                  before it."
             );
             self.note(NoteKind::Collinear, text);

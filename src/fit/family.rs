@@ -2,9 +2,9 @@
 
 use super::target::Target;
 use crate::data::equation::{Columns, Response, Shape};
-use crate::data::outcome::{Classes, Outcome};
+use crate::data::outcome::{Classes, Ends, Outcome};
 use crate::engine::model::Model;
-use crate::options::Covariance;
+use crate::options::{Covariance, Ties};
 
 /// See the module.
 pub struct Family {
@@ -30,6 +30,8 @@ pub struct Family {
     pub has_scores: bool,
     /// Whether its least squares serve only as start values, so that a pilot's will do.
     pub skims: bool,
+    /// Its rule for ties, if it compares rows within risk sets. These leave it no constant.
+    pub ties: Option<Ties>,
     /// What it can predict. The first is the default: the mean of the outcome as observed, if that
     /// is a number.
     pub targets: &'static [Target],
@@ -49,6 +51,11 @@ impl Family {
     /// Whether its outcome is the label of a class.
     pub fn has_classes(&self) -> bool {
         matches!(self.equations[0].response, Response::Unordered | Response::Ordered)
+    }
+
+    /// Whether its outcome is a time.
+    pub fn is_timed(&self) -> bool {
+        self.outcome.ends() == Ends::Spell
     }
 
     /// Whether it offers a kind of covariance.

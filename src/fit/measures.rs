@@ -43,7 +43,7 @@ impl Fit {
     }
 
     /// Wald's statistic for some working parameters being 0.
-    fn wald_of(&self, tested: &[usize]) -> f64 {
+    pub(crate) fn wald_of(&self, tested: &[usize]) -> f64 {
         let values: Vec<_> = tested.iter().map(|&column| self.working.theta[column]).collect();
         wald_statistic(&values, &self.working.covariance.select_rows(tested).select_columns(tested))
     }

@@ -163,12 +163,12 @@ impl Inputs<'_> {
         jets
     }
 
-    /// Stores a function of every index.
+    /// Stores a function of every index. Any more variables are left out.
     #[inline(always)]
     pub fn store<S: Simd, const K: usize>(&self, jet: Jet<S, K>, i: At<S>, out: &mut [Column]) {
         let layout = self.layout();
         out[0].set(i, jet.value);
-        for k in 0..K {
+        for k in (0..K).filter(|&k| k < layout.indices) {
             out[1 + k].set(i, jet.slope[k]);
             for l in (0..K).filter(|&l| l < layout.linear) {
                 out[layout.bend(k, l)].set(i, jet.bend[k.max(l)][k.min(l)]);

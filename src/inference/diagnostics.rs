@@ -7,7 +7,7 @@ use super::{heteroskedasticity, serial};
 use crate::data::block::Block;
 use crate::data::rows::Rows;
 use crate::data::sample::{Purpose, Sample};
-use crate::data::{Data, WeightKind, Weights};
+use crate::data::{Data, WeightKind};
 use crate::engine::chain::Chain;
 use crate::engine::runner::Runner;
 use crate::error::{Result, error};
@@ -232,9 +232,7 @@ impl Fit {
         self.after("diagnostics", options, &[Group::Diagnostics], |runner| {
             self.check_diagnosable(data, options)?;
             let needs = (&AS_FITTED, Purpose::Fitting);
-            let mut data = self.complete(data, needs, options)?;
-            let kinds = data.weights.take().zip(self.origin.weights);
-            data.weights = kinds.map(|(weights, kind)| Weights { kind, ..weights });
+            let data = self.as_fitted(data, options)?;
             let (sample, model) = (self.sample(&data, needs)?, self.model());
             let (theta, scale) =
                 (&self.working.theta[..], self.statistic("rmse").map_or(1.0, f64::recip));

@@ -25,8 +25,13 @@ struct Combination {
 impl Working {
     /// The standard error of a function with these derivatives by the working parameters.
     pub(super) fn error_of(&self, slopes: &[f64]) -> f64 {
-        let columns = self.covariance.as_slice().chunks(slopes.len().max(1));
-        columns.zip(slopes).map(|(column, slope)| slope * dot(column, slopes)).sum::<f64>().sqrt()
+        dot(&self.spread(slopes), slopes).sqrt()
+    }
+
+    /// Its covariance with each of them.
+    pub(crate) fn spread(&self, slopes: &[f64]) -> Vec<f64> {
+        let columns = self.covariance.as_slice().chunks(self.theta.len().max(1));
+        columns.map(|column| dot(column, slopes)).collect()
     }
 }
 
@@ -200,7 +205,7 @@ pub fn likelihood_ratio_test(one: &Fit, other: &Fit) -> Result<Test> {
     let same = |name: &str| {
         small.statistic(name).map(f64::to_bits) == large.statistic(name).map(f64::to_bits)
     };
-    let same_sample = small.family.sides.into_iter().flatten().chain(["lower", "upper"]).all(same)
+    let same_sample = small.family.sides.into_iter().flatten().chain(["lower", "upper", "strata", "delayed_entry"]).all(same)
         && small.classes() == large.classes()
         && small.origin.weights == large.origin.weights
         && small.origin.fingerprint.matches(&large.origin.fingerprint);

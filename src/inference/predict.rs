@@ -13,7 +13,7 @@ use crate::error::{Result, error};
 use crate::fit::target::{Inputs, Layout, Target};
 use crate::fit::{Fit, Working};
 use crate::math::column::{Column, for_rows, sum_rows};
-use crate::math::gram::combine;
+use crate::math::gram::quadratic;
 use crate::options::{Group, Options};
 
 /// Evaluates a target on blocks.
@@ -99,15 +99,6 @@ pub fn weigh(block: &Block, columns: &mut [Column]) {
     }
 }
 
-/// Copies a block's values to the caller, with NaN for the rows that are not used.
-pub fn deliver(block: &Block, values: &Column, out: &mut [f64]) {
-    for ((out, &value), &weight) in out.iter_mut().zip(values.iter()).zip(block.roles.weight.iter())
-    {
-        // Adding zero turns −0 into 0.
-        *out = if weight > 0.0 { value + 0.0 } else { f64::NAN };
-    }
-}
-
 impl Fit {
     /// Records the mean of a target over the estimator's own rows, and its error, as `names`.
     pub(crate) fn record_mean(
@@ -170,28 +161,20 @@ impl Fit {
             let model = self.model();
             let predictor = Predictor::new(self, Chain::new(&sample, &*model), theta, &target);
             let (len, wants_errors) = (theta.len(), se.is_some());
-            let pass = predictor.pass(if wants_errors { len * len } else { 0 }, len + 2);
+            let pass = predictor.pass(if wants_errors { len * len } else { 0 }, len + 1);
             runner.write(&pass, ([out, se.unwrap_or_default()], 1), &|block, scratch, [out, se]| {
                 let (gradient, scratch) = scratch.split_at_mut(len);
-                let [variance, earlier, scratch @ ..] = scratch else { return Ok(()) };
+                let [variance, scratch @ ..] = scratch else { return Ok(()) };
                 let (span, values) = (&block.span, predictor.evaluate(block, scratch)?);
-                deliver(block, &values[0], out);
+                block.deliver(&values[0], out);
                 if wants_errors {
                     predictor.chain.spread(block, &values[1..], gradient);
-                    variance.fill(0.0);
-                    for (k, column) in covariance.as_slice().chunks(len).enumerate() {
-                        combine(span, &gradient[..k], column, earlier);
-                        for_rows!(span, i => {
-                            let own = gradient[k].at(i);
-                            let part = own.mul_add(column[k], 2.0 * earlier.at(i));
-                            variance.set(i, own.mul_add(part, variance.at(i)));
-                        });
-                    }
-                    for_rows!(span, i => {
+                    quadratic(span, gradient, covariance.as_slice(), variance);
+for_rows!(span, i => {
                         let error = variance.at(i).at_least(0.0).sqrt();
                         variance.set(i, values[0].at(i).infinite().pick(f64::NAN, error));
                     });
-                    deliver(block, variance, se);
+                    block.deliver(variance, se);
                 }
                 Ok(())
             })

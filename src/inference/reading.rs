@@ -4,7 +4,7 @@ use crate::data::basis::Share;
 use crate::data::equation::{Columns, Design, Equation};
 use crate::data::outcome::{Ends, Outcome, Unbounded};
 use crate::data::sample::{Purpose, Sample};
-use crate::data::{Data, Limit, Matrix};
+use crate::data::{Data, Limit, Matrix, Weights};
 use crate::engine::runner::Runner;
 use crate::error::{Result, ensure_room, error};
 use crate::fit::Fit;
@@ -33,7 +33,7 @@ pub fn check_buffer(name: &str, len: usize, wanted: Option<usize>) -> Result<()>
 
 impl Fit {
     /// Runs a call that honours some groups of options, and puts its name on any error.
-    pub(super) fn after<T>(
+    pub(crate) fn after<T>(
         &self,
         name: &str,
         options: &Options,
@@ -121,7 +121,7 @@ impl Fit {
     }
 
     /// The views that a call reads, checked against the fit and completed from it.
-    pub(super) fn complete<'a>(
+    pub(crate) fn complete<'a>(
         &self,
         given: &Data<'a>,
         (target, purpose): (&Target, Purpose),
@@ -146,7 +146,11 @@ impl Fit {
             })
         };
         let needs_x = reads(false) && !(screens && self.column_names(0).next().is_none());
-        let outcome = if is_interval { "`lower` and `upper` were" } else { "`y` was" };
+        let outcome = match family.outcome.ends() {
+            Ends::Interval => "`lower` and `upper` were",
+            Ends::Spell => "`time` was",
+            _ => "`y` was",
+        };
         let lacking: [(bool, &dyn Fn() -> String); 12] = [
             (family.targets.is_empty(), &|| no_rows().to_string()),
             (purpose == Purpose::Fitting && !screens, &|| format!("{outcome} not given")),
@@ -200,12 +204,40 @@ impl Fit {
         if let Some((_, why)) = lacking.iter().find(|(wrong, _)| *wrong) {
             return Err(error!(Argument, "{}", why()));
         }
+        self.complete_spells(&mut data, screens)?;
         data.indicator = data.indicator.filter(|_| needs_indicator);
         data.offset = data.offset.filter(|_| reads(false));
         data.y = data.y.filter(|_| !is_interval);
         self.complete_matrices(&mut data, target, [reads(false), reads(true)])?;
         [data.lower, data.upper] = self.limits(given, target, screens, options)?;
         Ok(data)
+    }
+
+    /// The fit's own rows as it read them, with its kind of weights.
+    pub(crate) fn as_fitted<'a>(&self, given: &Data<'a>, options: &Options) -> Result<Data<'a>> {
+        let mut data = self.complete(given, (&AS_FITTED, Purpose::Fitting), options)?;
+        let kinds = data.weights.take().zip(self.origin.weights);
+        data.weights = kinds.map(|(weights, kind)| Weights { kind, ..weights });
+        Ok(data)
+    }
+
+    /// Checks what goes with a time if that is read, and drops it if not.
+    fn complete_spells(&self, data: &mut Data, screens: bool) -> Result<()> {
+        let roles = [
+            ("event", &mut data.event, self.family.is_timed()),
+            ("entry", &mut data.entry, self.statistic("delayed_entry").is_some()),
+            ("strata", &mut data.strata, self.statistic("strata").is_some()),
+        ];
+        for (role, vector, fitted) in roles {
+            match (vector.is_some(), fitted) {
+                (true, false) => return Err(error!(Argument, "the data have `{role}` but the fit has none")),
+                (false, true) if screens => {
+                    return Err(error!(Argument, "the fit has `{role}`, so `time` needs that too"));
+                }
+                _ => *vector = vector.take().filter(|_| screens),
+            }
+        }
+        Ok(())
     }
 
     /// Checks x and z if they are read, replaces them by zeros if not, and adds a treatment to x.
@@ -268,7 +300,7 @@ impl Fit {
     }
 
     /// A sample of [`Self::complete`] data, with the fit's working columns.
-    pub(super) fn sample<'a>(
+    pub(crate) fn sample<'a>(
         &self,
         data: &'a Data<'a>,
         (target, purpose): (&Target, Purpose),

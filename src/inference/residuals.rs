@@ -1,6 +1,6 @@
 //! Each row's residual and scores.
 
-use super::predict::{Predictor, deliver};
+use super::predict::Predictor;
 use super::reading::{AS_FITTED, check_buffer};
 use crate::data::Data;
 use crate::data::block::{Block, Fate};
@@ -24,6 +24,18 @@ pub enum Residual {
     Generalised,
     /// The derivative by zγ in a model of selection or treatment.
     Selection,
+    /// After a Cox model: the row's events less those expected of it.
+    Martingale,
+    /// That on the scale of the deviance.
+    Deviance,
+    /// After a Cox model, one for each parameter: the row's part of the gradient, for a weight of 1.
+    Score,
+    /// An event's x less the mean of its risk set, and NaN for a censored row.
+    Schoenfeld,
+    /// β plus that times the events times the model's covariance: an estimate of β at its time.
+    ScaledSchoenfeld,
+    /// About how much the estimates would fall without the observation.
+    Dfbeta,
 }
 
 /// Writes to a block's part of a buffer, given each index's column of scores.
@@ -31,7 +43,7 @@ type WriteScores<'a> = &'a (dyn Fn(&Block, &[Column], &mut [f64]) + Sync);
 
 impl Fit {
     /// Writes each row's residual to `out`. It is NaN where the estimator would drop the row, and 0
-    /// where the row is separated.
+    /// where the row is separated. A kind with one for each parameter is written by rows.
     pub fn residuals(
         &self,
         data: &Data,
@@ -40,8 +52,14 @@ impl Fit {
         options: &Options,
     ) -> Result<()> {
         self.after("residuals", options, &[], |runner| {
+            if self.family.ties.is_some() {
+                return self.cox_residuals(data, kind, out, runner);
+            }
             let data = self.complete(data, (&AS_FITTED, Purpose::Fitting), options)?;
             let sample = self.sample(&data, (&AS_FITTED, Purpose::Fitting))?;
+            if !matches!(kind, Residual::Response | Residual::Generalised | Residual::Selection) {
+                return Err(error!(Argument, "this kind is for a Cox model"));
+            }
             check_buffer("out", out.len(), Some(sample.rows))?;
             let (family, model) = (self.family, self.model());
             let chain = Chain::new(&sample, &*model);
@@ -49,6 +67,9 @@ impl Fit {
             let refusal = match kind {
                 Residual::Selection if family.outcome.indicator().is_none() => {
                     "this model has no selection equation"
+                }
+                Residual::Response if family.is_timed() => {
+                    "a censored time has only a generalised residual"
                 }
                 _ if is_labelled => "a multinomial outcome has no one residual; use its scores",
                 Residual::Response
@@ -91,7 +112,7 @@ impl Fit {
                 let seen = seen.at(i).gt(0.0);
                 mean.set(i, seen.pick(block.roles.y.at(i) - mean.at(i), f64::NAN));
             });
-            deliver(block, mean, out);
+            block.deliver(mean, out);
             fill_unused(block, 1, out);
             Ok(())
         })
@@ -103,6 +124,9 @@ impl Fit {
     /// [`Self::residuals`].
     pub fn scores(&self, data: &Data, out: &mut [f64], options: &Options) -> Result<()> {
         self.after("scores", options, &[], |runner| {
+            if self.family.ties.is_some() {
+                return self.cox_scores(data, out, runner);
+            }
             let data = self.complete(data, (&AS_FITTED, Purpose::Fitting), options)?;
             let (sample, len) =
                 (self.sample(&data, (&AS_FITTED, Purpose::Fitting))?, self.coef.len());

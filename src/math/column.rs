@@ -1,7 +1,7 @@
 //! One column of a block of rows: the unit that every kernel works on.
 
 use std::cell::Cell;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 
 use super::simd::{Lanes, Level, Operand, Simd, prefetch};
 
@@ -111,6 +111,14 @@ impl<S: Simd> At<S> {
     }
 }
 
+/// Some rows in pieces of `len`.
+pub fn pieces(
+    rows: Range<usize>,
+    len: usize,
+) -> impl ExactSizeIterator<Item = Range<usize>> + Send + Clone {
+    rows.clone().step_by(len).map(move |start| start..rows.end.min(start + len))
+}
+
 /// Runs a body on each vector of a [`Span`], compiled for the span's instruction set:
 /// `for_rows!(span, i => out.set(i, a.at(i) * b.at(i)))`.
 macro_rules! for_rows {
@@ -146,6 +154,14 @@ impl Column {
     /// A column of one value.
     pub const fn filled(value: f64) -> Self {
         Self([value; ROWS + 8])
+    }
+
+    /// Up to [`ROWS`] values, then zeros.
+    #[inline(always)]
+    pub fn of(values: &[f64]) -> Self {
+        let mut column = Self::filled(0.0);
+        column[..values.len()].copy_from_slice(values);
+        column
     }
 
     /// The vector at a position.

@@ -2,7 +2,7 @@
 //!
 //! Each adds to its output, which is row-major with the given distance between rows.
 
-use super::column::{At, Column, Span};
+use super::column::{At, Column, Span, for_rows};
 use super::simd::{Lanes, Simd, dispatch};
 
 /// The side of the largest tile. Sixteen sums and their operands need the 32 registers of AVX-512
@@ -30,6 +30,20 @@ pub fn combine(span: &Span, columns: &[Column], coefficients: &[f64], out: &mut 
             }
         }
     });
+}
+
+/// out = x'·matrix·x for each row x, given a symmetric matrix. `out` is overwritten.
+pub fn quadratic(span: &Span, columns: &[Column], matrix: &[f64], out: &mut Column) {
+    let mut earlier = Column::filled(0.0);
+    out.fill(0.0);
+    for (k, own) in columns.iter().enumerate() {
+        let row = &matrix[k * columns.len()..];
+        combine(span, &columns[..k], row, &mut earlier);
+        for_rows!(span, i => {
+            let part = own.at(i).mul_add(row[k], 2.0 * earlier.at(i));
+            out.set(i, own.at(i).mul_add(part, out.at(i)));
+        });
+    }
 }
 
 /// out\[j\] += columns\[j\]·vector.

@@ -13,7 +13,7 @@ use crate::engine::scan::scan;
 use crate::engine::skim;
 use crate::error::{ErrorKind, Result, ensure_room, error};
 use crate::fit::{Family, Fit, LEFT_OUT};
-use crate::options::{Covariance, Group, Options};
+use crate::options::{Covariance, Group, Options, inapplicable};
 use crate::text::rows;
 
 /// What most families declare: a likelihood for a continuous y on x.
@@ -29,6 +29,7 @@ pub const USUAL: Family = Family {
     is_likelihood: true,
     has_scores: true,
     skims: false,
+    ties: None,
     targets: &[],
 };
 
@@ -79,19 +80,23 @@ pub fn estimate<T>(
 
 /// Refuses by name an option that is `given` but means nothing in a model.
 pub fn refuse(family: &Family, name: &str, given: bool) -> Result<()> {
-    if given {
-        let model = family.name();
-        return Err(error!(Option, "{model}: the option `{name}` does not apply here; unset it"));
-    }
-    Ok(())
+    if given { Err(inapplicable(name).within(family.name())) } else { Ok(()) }
 }
 
 fn check_roles(family: &Family, data: &Data) -> Result<()> {
     let (ends, indicator) = (family.outcome.ends(), family.outcome.indicator());
     let is_interval = ends == Ends::Interval;
+    let options = [
+        ("entry", data.entry.is_some() && !family.is_timed()),
+        ("strata", data.strata.is_some() && family.ties.is_none()),
+    ];
+    if let Some((name, _)) = options.into_iter().find(|(_, stray)| *stray) {
+        return Err(inapplicable(name));
+    }
     // Each role, whether it was given, and whether it is needed.
     let roles = [
-        ("y", data.y.is_some(), !is_interval),
+        (ends.outcome(), data.y.is_some(), !is_interval),
+        ("event", data.event.is_some(), family.is_timed()),
         (indicator.unwrap_or("selected"), data.indicator.is_some(), indicator.is_some()),
         ("z", data.z.is_some(), indicator.is_some()),
         ("endogenous", data.endogenous.is_some(), family.reads(Columns::Endogenous)),
@@ -107,7 +112,9 @@ fn check_roles(family: &Family, data: &Data) -> Result<()> {
 
 fn unread<'a>(family: &Family, data: &'a Data, options: &Options) -> Result<Sample<'a>> {
     check_roles(family, data)?;
-    let equation = |&shape: &Shape| Equation::new(data, shape, !options.no_intercept);
+    // A constant shows which columns do not vary, even where the model will have none.
+    let intercept = !options.no_intercept || family.ties.is_some();
+    let equation = |&shape: &Shape| Equation::new(data, shape, intercept);
     let equations: Vec<_> = family.equations.iter().map(equation).collect::<Result<_>>()?;
     if equations[0].basis.terms() == 0 {
         return Err(error!(Argument, "`x` has no columns and the intercept is switched off"));

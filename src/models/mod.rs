@@ -1,10 +1,13 @@
 //! The estimators, one file each, and the pieces that several share.
 
+mod aft;
 mod binary;
+mod cox;
+pub(crate) mod spell;
 mod categories;
 mod correlated;
 mod custom;
-mod estimator;
+pub(crate) mod estimator;
 mod firth;
 mod heckman;
 mod heckprobit;
@@ -29,6 +32,8 @@ mod treatment;
 mod truncreg;
 mod two_steps;
 
+pub use aft::{Distribution, aft};
+pub use cox::cox;
 pub use custom::mle;
 pub use firth::firth;
 pub use heckman::{heckman, heckman_profile, heckman_twostep};
@@ -49,6 +54,12 @@ pub use truncreg::truncreg;
 
 /// Every estimator, so that a saved fit can find its own.
 pub(crate) static FAMILIES: &[&crate::fit::Family] = &[
+    &aft::AFT[0],
+    &aft::AFT[1],
+    &aft::AFT[2],
+    &aft::AFT[3],
+    &cox::BRESLOW,
+    &cox::EFRON,
     &custom::CUSTOM,
     &firth::FIRTH,
     &heckman::LIKELIHOOD,

@@ -1,5 +1,6 @@
 //! The tables of a fit.
 
+use super::pictures::Picture;
 use super::table::{Row, Style, Table};
 use crate::engine::parameters::Ancillary;
 use crate::fit::{Fit, Role, State, Test};
@@ -69,7 +70,7 @@ impl Estimates {
     }
 
     /// Adds f(estimate), where `map` gives f and its slope. The interval is f of the estimate's.
-    fn push_mapped(
+    pub fn push_mapped(
         &mut self,
         name: &str,
         [estimate, se, statistic]: [f64; 3],
@@ -109,7 +110,8 @@ impl Fit {
     }
 
     /// The exponential of each coefficient, in the columns of [`Self::coefficients`]: odds ratios
-    /// after a logit, relative-risk ratios after a multinomial one, rate ratios after Poisson.
+    /// after a logit, relative-risk ratios after a multinomial one, rate ratios after Poisson,
+    /// hazard ratios after Cox, time ratios after a failure-time model.
     /// The test is that the ratio is 1.
     pub fn ratios(&self) -> Table {
         let mut estimates = Estimates::new(self.df, self.level);
@@ -192,9 +194,7 @@ impl Table {
     pub(crate) fn profile(rhos: &[&str], points: impl Iterator<Item = Vec<f64>>) -> Self {
         let columns = rhos.iter().map(|&name| (name, Style::Estimate));
         let mut table = Self::new(columns.chain([("loglik", Style::Precise)]));
-        for (k, point) in points.enumerate() {
-            table.push((k + 1).to_string(), &point);
-        }
-        table
+        table.picture = Some(Picture::Profile);
+        table.numbered(points.flatten().collect())
     }
 }

@@ -35,7 +35,18 @@ impl Fit {
         let (above, below) = (aligned(&self.sample_lines()), aligned(&self.fit_lines()));
         let notes: String = self.notes.iter().map(|note| wrapped(&note.text)).collect();
         let gap = if notes.is_empty() { "" } else { "\n" };
-        format!("{}\n{above}\n{}{below}{gap}{notes}", self.family.title, self.coefficients())
+        let tables = format!("{}{}", self.coefficients(), self.hazard_ratios());
+        format!("{}\n{above}\n{tables}{below}{gap}{notes}", self.family.title)
+    }
+
+    /// The ratios of a Cox model with their intervals, and nothing for any other.
+    fn hazard_ratios(&self) -> String {
+        if self.family.ties.is_none() || self.rank() == 0 {
+            return String::new();
+        }
+        let mut ratios = self.ratios();
+        ratios.headings[0].label = "Hazard ratio".into();
+        ratios.keep_columns(&[0, 4, 5]).to_string()
     }
 
     fn sample_lines(&self) -> Vec<Line> {
@@ -69,6 +80,8 @@ impl Fit {
         let kind = |kind| format!("{kind:?}").to_lowercase();
         lines.extend(self.origin.weights.map(|weights| ("Weights".into(), kind(weights))));
         lines.extend(self.origin.offset.then(|| ("Offset".into(), "included".into())));
+        lines.extend(value("strata").map(|strata| ("Strata".into(), count(strata))));
+        lines.extend(value("delayed_entry").map(|_| ("Entry".into(), "delayed".into())));
         lines.push(("Standard errors".into(), self.errors.to_string()));
         lines
     }
@@ -95,6 +108,8 @@ impl Fit {
             lines.push(("AIC, BIC".into(), format!("{aic:.2}, {bic:.2}")));
         }
         lines.extend(self.tests.iter().map(|test| (printable(&test.title), verdict(test))));
+        // The test of the slopes can be listed under its own name too.
+        lines.dedup();
         if let Some(iterations) = self.statistic("iterations") {
             let state = if self.converged { "converged" } else { "not converged" };
             lines.push(("Iterations".into(), format!("{iterations}, {state}")));

@@ -1,8 +1,13 @@
 //! The one table type: numbers with named rows and columns, which can print itself.
 
+use std::borrow::Cow;
 use std::fmt::{self, Display, Formatter};
 
-use crate::text::{printable, significant};
+use super::pictures::Picture;
+use crate::text::{count, exact, printable, significant};
+
+/// A numbered table that is longer than this prints only its first and last rows.
+const MOST_PRINTED: usize = 2000;
 
 /// How a column's numbers are printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +20,8 @@ pub(crate) enum Style {
     Probability,
     /// A whole number as it is, and any other to ten significant digits.
     Precise,
+    /// A time or a label, as short as it can be written in seven significant digits.
+    Short,
 }
 
 impl Style {
@@ -30,8 +37,9 @@ impl Style {
             Self::Estimate if (1e-4..1.0).contains(&size) => format!("{value:.7}"),
             Self::Estimate if (1.0..1e10).contains(&size) => significant(value, 7),
             Self::Statistic if size < 1e7 => format!("{value:.2}"),
-            Self::Precise if value.fract() == 0.0 && size < 1e15 => format!("{value}"),
+            Self::Precise | Self::Short if value.fract() == 0.0 && size < 1e15 => format!("{value}"),
             Self::Precise => significant(value, 10),
+            Self::Short => exact(significant(value, 7).parse().unwrap_or(value)),
             _ => format!("{value:.3e}"),
         }
     }
@@ -60,7 +68,10 @@ pub struct Table {
     /// Lines that are printed above it.
     pub(crate) caption: String,
     pub(crate) headings: Vec<Heading>,
+    /// Empty if the rows are only numbered.
     pub(crate) rows: Vec<Row>,
+    /// What it can be drawn as.
+    pub(crate) picture: Option<Picture>,
     values: Vec<f64>,
 }
 
@@ -69,6 +80,11 @@ impl Table {
         let heading =
             |(name, style): (&str, _)| Heading { name: name.into(), label: name.into(), style };
         Self { headings: columns.into_iter().map(heading).collect(), ..Self::default() }
+    }
+
+    /// The same with these values, in rows that are numbered from 1.
+    pub(crate) fn numbered(self, values: Vec<f64>) -> Self {
+        Self { values, ..self }
     }
 
     pub(crate) fn push(&mut self, name: impl Into<String>, values: &[f64]) -> &mut Row {
@@ -91,9 +107,23 @@ impl Table {
         self.headings.push(Heading { name: name.into(), label: name.into(), style });
     }
 
+    /// The same with only some of its columns.
+    pub(crate) fn keep_columns(self, kept: &[usize]) -> Self {
+        let rows = self.values.chunks(self.headings.len());
+        Self {
+            values: rows.flat_map(|row| kept.iter().map(|&column| row[column])).collect(),
+            headings: kept.iter().map(|&column| self.headings[column].clone()).collect(),
+            ..self
+        }
+    }
+
     /// The names of the rows.
-    pub fn row_names(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.rows.iter().map(|row| row.name.as_str())
+    pub fn row_names(&self) -> impl ExactSizeIterator<Item = Cow<'_, str>> {
+        (0..self.values.len() / self.headings.len().max(1)).map(|row| self.row_name(row))
+    }
+
+    fn row_name(&self, row: usize) -> Cow<'_, str> {
+        self.rows.get(row).map_or_else(|| (row + 1).to_string().into(), |row| (&row.name).into())
     }
 
     /// The names of the columns.
@@ -108,19 +138,24 @@ impl Table {
 
     /// The number in the first row and column with these names.
     pub fn get(&self, row: &str, column: &str) -> Option<f64> {
-        let row = self.row_names().position(|name| name == row)?;
+        let row = match row.parse::<usize>() {
+            Ok(number) if self.rows.is_empty() => {
+                number.checked_sub(1).filter(|row| *row < self.row_names().len())?
+            }
+            _ => self.rows.iter().position(|own| own.name == row)?,
+        };
         let column = self.column_names().position(|name| name == column)?;
         Some(self.values[row * self.headings.len() + column])
     }
 
     /// One column as text of equal width, label first, with the decimal points in line.
-    fn column_text(&self, column: usize) -> Vec<String> {
+    fn column_text(&self, column: usize, shown: &[usize]) -> Vec<String> {
         let Heading { label, style, .. } = &self.headings[column];
-        let cell = |(row, values): (&Row, &[f64])| {
-            row.remark.map_or_else(|| style.format(values[column]), |_| String::new())
+        let cell = |&row: &usize| match self.rows.get(row).and_then(|row| row.remark) {
+            Some(_) => String::new(),
+            None => style.format(self.values[row * self.headings.len() + column]),
         };
-        let cells: Vec<_> =
-            self.rows.iter().zip(self.values.chunks(self.headings.len())).map(cell).collect();
+        let cells: Vec<_> = shown.iter().map(cell).collect();
         let decimals = |cell: &str| match style {
             Style::Probability => 0,
             _ => cell.find('.').map_or(0, |point| cell.len() - point),
@@ -139,16 +174,23 @@ impl Table {
 
 impl Display for Table {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let names: Vec<_> = std::iter::once("").chain(self.row_names()).map(printable).collect();
+        let len = self.row_names().len();
+        let end = if self.rows.is_empty() && len > MOST_PRINTED { 20 } else { len };
+        let shown: Vec<_> = (0..end).chain(end.max(len - end)..len).collect();
+        let names = shown.iter().map(|&row| printable(&self.row_name(row)));
+        let names: Vec<_> = std::iter::once(String::new()).chain(names).collect();
         let name_width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
         let columns: Vec<_> =
-            (0..self.headings.len()).map(|column| self.column_text(column)).collect();
+            (0..self.headings.len()).map(|column| self.column_text(column, &shown)).collect();
         let rule = "-".repeat(
             name_width + columns.iter().map(|column| 2 + column[0].chars().count()).sum::<usize>(),
         );
         f.write_str(&self.caption)?;
         for (line, name) in names.iter().enumerate() {
-            let row = line.checked_sub(1).map(|row| &self.rows[row]);
+            let row = line.checked_sub(1).and_then(|row| self.rows.get(row));
+            if line == end + 1 {
+                writeln!(f, "({} more rows)", count((len - shown.len()) as f64))?;
+            }
             if line == 1 || row.is_some_and(|row| row.ruled) {
                 writeln!(f, "{rule}")?;
             }

@@ -159,7 +159,7 @@ impl SavedEquation {
         let basis = Basis::from_parts(self.intercept, &standards, residuals, self.kept.clone())?;
         let whole =
             self.separations.iter().all(|(coefficients, _)| coefficients.len() == basis.terms());
-        (whole && basis.terms() <= MAX_COLUMNS + 1 && !basis.kept().is_empty())
+        (whole && basis.terms() <= MAX_COLUMNS + 1)
             .then_some((basis, self.origin.into()))
     }
 }
@@ -238,6 +238,10 @@ impl Saved {
                 + chart.constants.len(),
         );
         let whole = self.equations.len() == model.equations().len()
+            && chart.linear.iter().all(|(basis, _)| match family.ties {
+                Some(_) => !basis.has_intercept(),
+                None => !basis.kept().is_empty(),
+            })
             && chart.linear.iter().all(|(basis, _)| basis.has_intercept() || !model.has_cuts())
             && chart.linear.iter().zip(model.equations()).all(|((basis, _), &equation)| {
                 basis.kept() == chart.linear[equation].0.kept()

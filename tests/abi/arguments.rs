@@ -80,7 +80,7 @@ fn the_first_infinite_value_is_named_whatever_the_threads() {
         if estimator != Intreg {
             base.with(|p| p.y[used[0]] = INF)
                 .failure()
-                .is(MILLS_ERROR_DATA, &["`y` is inf", &place]);
+                .is(MILLS_ERROR_DATA, &[if estimator.is_timed() { "`time` is inf" } else { "`y` is inf" }, &place]);
         }
         base.with(|p| p.x[0][used[0]] = 1e300).failure().is(MILLS_ERROR_DATA, &["rescale"]);
     }

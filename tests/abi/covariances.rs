@@ -35,7 +35,7 @@ fn agree(fit: &Fitted, expected: &DMatrix<f64>) {
 
 #[test]
 fn sandwiches_equal_their_double_sums() {
-    let cases = Estimator::those(|own| !own.is_instrumented())
+    let cases = Estimator::those(|own| !own.is_instrumented() && own != Cox)
         .flat_map(|estimator| [(estimator, true), (estimator, false)]);
     for (estimator, small_sample) in cases {
         let (problem, [first, second, weights]) = sample(estimator);

@@ -27,14 +27,19 @@ pub enum Estimator {
     TreatmentIv,
     Switching,
     SwitchingTwoStep,
+    Cox,
+    Weibull,
+    Exponential,
+    Lognormal,
+    Loglogistic,
 }
 
 impl Estimator {
     #[rustfmt::skip]
-    pub const ALL: [Self; 20] = [
+    pub const ALL: [Self; 25] = [
         Ols, Logit, Probit, Tobit, Truncreg, TwoStep, Heckman, Firth, Mlogit, Ologit, Oprobit,
-        Poisson, Intreg, Iv, Heckprobit, Treatment, TreatmentTwoStep, TreatmentIv, Switching,
-        SwitchingTwoStep,
+        Poisson, Intreg, Iv, Heckprobit, Treatment, TreatmentTwoStep, TreatmentIv, Switching, SwitchingTwoStep,
+        Cox, Weibull, Exponential, Lognormal, Loglogistic,
     ];
 
     /// Those that a test holds for.
@@ -67,9 +72,13 @@ impl Estimator {
         self.is_ordered() || self == Mlogit
     }
 
+    pub fn is_timed(self) -> bool {
+        matches!(self, Cox | Weibull | Exponential | Lognormal | Loglogistic)
+    }
+
     /// Whether y has units.
     pub fn is_continuous(self) -> bool {
-        !(self.has_classes() || matches!(self, Logit | Probit | Firth | Poisson | Heckprobit))
+        !(self.has_classes() || self.is_timed() || matches!(self, Logit | Probit | Firth | Poisson | Heckprobit))
     }
 
     pub fn is_two_step(self) -> bool {
@@ -80,9 +89,9 @@ impl Estimator {
         matches!(self, Iv | TreatmentIv)
     }
 
-    /// Whether it maximises a likelihood with no penalty, by climbing.
+    /// Whether it maximises a likelihood that is a sum over rows, with no penalty, by climbing.
     pub fn is_likelihood(self) -> bool {
-        !(self.is_two_step() || self.is_instrumented() || matches!(self, Ols | Firth))
+        !(self.is_two_step() || self.is_instrumented() || matches!(self, Ols | Firth | Cox))
     }
 
     fn method(self) -> mills_method {
@@ -101,9 +110,16 @@ impl Problem {
         let d = self.layout.store(self.y.len(), &self.endogenous, &self.endogenous_names);
         let ends = [0, 1].map(|end| self.ends().map(|ends| self.layout.vector(&ends[end])));
         let ([a, b], [lower, upper]) = (ends.each_ref().map(view), self.limits);
-        let (o, method) = (Some(options), self.estimator.method());
+        let event = self.layout.vector(&self.event);
+ let aft = |law, fit: Option<&mut _>, e: Option<&mut _>| unsafe { mills_aft(y, Some(&event.vector), x, law, Some(options), fit, e) };
+ let (o, method) = (Some(options), self.estimator.method());
         make(|fit, e| unsafe {
             match self.estimator {
+                Cox => mills_cox(y, Some(&event.vector), x, o, fit, e),
+                Weibull => aft(MILLS_DISTRIBUTION_WEIBULL, fit, e),
+                Exponential => aft(MILLS_DISTRIBUTION_EXPONENTIAL, fit, e),
+                Lognormal => aft(MILLS_DISTRIBUTION_LOGNORMAL, fit, e),
+                Loglogistic => aft(MILLS_DISTRIBUTION_LOGLOGISTIC, fit, e),
                 Ols => mills_ols(y, x, o, fit, e),
                 Logit => mills_logit(y, x, o, fit, e),
                 Probit => mills_probit(y, x, o, fit, e),

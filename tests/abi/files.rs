@@ -52,7 +52,7 @@ pub fn problem(case: &Value) -> Problem {
         args["lower"].as_f64().unwrap_or(f64::NEG_INFINITY),
         args["upper"].as_f64().unwrap_or(f64::INFINITY),
     ];
-    let estimator = match (case["estimator"].as_str().unwrap(), args["method"].as_str()) {
+    let estimator = match (case["estimator"].as_str().unwrap(), args["method"].as_str().or(args["distribution"].as_str())) {
         ("ols", _) => Estimator::Ols,
         ("logit", _) => Estimator::Logit,
         ("probit", _) => Estimator::Probit,
@@ -72,6 +72,11 @@ pub fn problem(case: &Value) -> Problem {
         ("treatment", _) => Estimator::TreatmentTwoStep,
         ("switching", Some("ml")) => Estimator::Switching,
         ("switching", _) => Estimator::SwitchingTwoStep,
+        ("cox", _) => Estimator::Cox,
+        (_, Some("weibull")) => Estimator::Weibull,
+        (_, Some("exponential")) => Estimator::Exponential,
+        (_, Some("lognormal")) => Estimator::Lognormal,
+        (_, Some("loglogistic")) => Estimator::Loglogistic,
         (other, _) => panic!("no estimator {other}"),
     };
     let options = &case["options"];
@@ -89,6 +94,10 @@ pub fn problem(case: &Value) -> Problem {
     let z = if estimator == Estimator::Iv { "instruments" } else { "z" };
     Problem {
         x: matrix("x"),
+        event: column(&roles["event"]).unwrap_or_default(),
+        entry: column(&roles["entry"]),
+        strata: column(&roles["strata"]),
+        ties: (args["ties"] == "breslow").then_some(MILLS_TIES_BRESLOW),
         z: matrix(z),
         endogenous: matrix("endogenous"),
         endogenous_names: strings(&roles["endogenous"]),
@@ -102,6 +111,6 @@ pub fn problem(case: &Value) -> Problem {
         clusters: [column(&options["cluster"]), None],
         lags: options["lags"].as_u64().map(|lags| lags as usize),
         vcov: vcovs.into_iter().find(|(name, _)| options["vcov"] == *name).map(|(_, vcov)| vcov),
-        ..Problem::new(estimator, &column(&roles["y"]).or(column(&roles["lower"])).unwrap(), &[])
+        ..Problem::new(estimator, &["y", "time", "lower"].iter().find_map(|role| column(&roles[role])).unwrap(), &[])
     }
 }

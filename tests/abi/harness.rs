@@ -8,6 +8,7 @@ pub use mills::ffi::estimators::*;
 pub use mills::ffi::fit::*;
 pub use mills::ffi::options::*;
 pub use mills::ffi::selection::*;
+pub use mills::ffi::survival::*;
 pub use mills::ffi::table::*;
 pub use mills::ffi::views::*;
 
@@ -34,6 +35,10 @@ pub struct Problem {
     pub selected: Vec<f64>,
     /// Its regressors, or the instruments.
     pub z: Vec<Vec<f64>>,
+    pub event: Vec<f64>,
+    pub entry: Option<Vec<f64>>,
+    pub strata: Option<Vec<f64>>,
+    pub ties: Option<mills_ties>,
     pub x_names: Vec<String>,
     pub endogenous_names: Vec<String>,
     pub z_names: Vec<String>,
@@ -109,6 +114,10 @@ impl Problem {
             x: x.iter().map(|column| column.to_vec()).collect(),
             selected: Vec::new(),
             z: Vec::new(),
+            event: Vec::new(),
+ entry: None,
+ strata: None,
+ ties: None,
             x_names: Vec::new(),
             z_names: Vec::new(),
             limits: [0.0, INF],
@@ -140,6 +149,10 @@ impl Problem {
         }
     }
 
+    pub fn ending(self, event: &[f64]) -> Self {
+        Self { event: event.to_vec(), ..self }
+    }
+
     /// A copy with one change.
     pub fn with(&self, change: impl FnOnce(&mut Self)) -> Self {
         let mut changed = self.clone();
@@ -151,12 +164,13 @@ impl Problem {
     pub fn rows(&self, rows: impl IntoIterator<Item = usize>) -> Self {
         let rows: Vec<_> = rows.into_iter().collect();
         self.with(|p| {
-            let columns = [&mut p.y, &mut p.selected]
+            let columns = [&mut p.y, &mut p.selected, &mut p.event]
                 .into_iter()
                 .chain(&mut p.x)
                 .chain(&mut p.z)
                 .chain(&mut p.endogenous);
             let others = p.row_limits.iter_mut().flatten().chain(p.clusters.iter_mut().flatten());
+ let others = others.chain(&mut p.entry).chain(&mut p.strata);
             let others =
                 others.chain(&mut p.offset).chain(p.weights.as_mut().map(|(weights, _)| weights));
             for column in columns.chain(others).filter(|column| !column.is_empty()) {
@@ -192,18 +206,18 @@ impl Problem {
             .or_else(|| (self.estimator == Estimator::Intreg && !self.y.is_empty()).then(binned))
     }
 
-    /// The views of the weights, the offset and the two clusterings.
-    pub fn extras(&self) -> [Option<Stored>; 4] {
+    /// The views of the weights, the offset, the two clusterings, the entry and the strata.
+    pub fn extras(&self) -> [Option<Stored>; 6] {
         let [first, second] = self.clusters.each_ref().map(Option::as_ref);
         let weights = self.weights.as_ref().map(|(weights, _)| weights);
-        [weights, self.offset.as_ref(), first, second]
+        [weights, self.offset.as_ref(), first, second, self.entry.as_ref(), self.strata.as_ref()]
             .map(|values| values.map(|values| self.layout.vector(values)))
     }
 
     pub fn with_options<R>(&self, body: impl FnOnce(&mut mills_options) -> R) -> R {
         let (mut options, extras) = (mills_options_new(), self.extras());
         let start = self.start.as_ref().map(|start| self.layout.vector(start));
-        let [weights, offset, first, second] = extras.each_ref().map(view);
+        let [weights, offset, first, second, entry, strata] = extras.each_ref().map(view);
         let kind = self.weights.as_ref().map_or(MILLS_WEIGHTS_FREQUENCY, |(_, kind)| *kind);
         let o = &mut *options;
         let always = [
@@ -212,6 +226,8 @@ impl Problem {
             mills_options_set_intercept(Some(o), self.intercept.into()),
             mills_options_set_weights(Some(o), weights, kind),
             mills_options_set_offset(Some(o), offset),
+ mills_options_set_entry(Some(o), entry),
+ mills_options_set_strata(Some(o), strata),
             mills_options_set_clusters(Some(o), first),
             mills_options_set_clusters2(Some(o), second),
             mills_options_set_small_sample(Some(o), self.small_sample.into()),
@@ -221,6 +237,7 @@ impl Problem {
             self.max_iterations.map(|value| mills_options_set_max_iterations(Some(o), value)),
             self.vcov.map(|value| mills_options_set_vcov(Some(o), value)),
             self.lags.map(|value| mills_options_set_lags(Some(o), value)),
+            self.ties.map(|value| mills_options_set_ties(Some(o), value)),
             self.base.map(|value| mills_options_set_base(Some(o), value)),
             self.level.map(|value| mills_options_set_level(Some(o), value)),
         ];
@@ -256,6 +273,18 @@ pub fn close(ours: f64, expected: f64, relative: f64) {
         same || (ours - expected).abs() <= relative * expected.abs(),
         "{ours:e} is not {expected:e}"
     );
+}
+
+/// Equal within a share of each value, or of a thousandth of the largest.
+#[track_caller]
+pub fn all_close(ours: &[f64], expected: &[f64], relative: f64) {
+    assert_eq!(ours.len(), expected.len());
+    let finite = expected.iter().filter(|own| own.is_finite());
+    let floor = finite.fold(1e-9, |floor, own| f64::max(floor, 1e-3 * own.abs()));
+    for (k, (a, b)) in ours.iter().zip(expected).enumerate() {
+        let same = a == b || (a.is_nan() && b.is_nan());
+        assert!(same || (a - b).abs() <= relative * b.abs().max(floor), "value {k}: {a:e} is not {b:e}");
+    }
 }
 
 /// Equal to a figure that was printed to six decimals.

@@ -3,7 +3,7 @@
 use std::sync::{Barrier, Mutex};
 use std::thread;
 
-use mills::{Data, Fit, Limit, Matrix, Options};
+use mills::{Data, Distribution, Fit, Limit, Matrix, Options};
 
 use crate::harness::Estimator::{self, *};
 use crate::harness::Problem;
@@ -23,7 +23,14 @@ fn fit(problem: &Problem, options: &Options) -> Fit {
         ..data.clone()
     };
     let [lower, upper] = ends.each_ref().map(|end| Limit::PerRow(end[..].into()));
+    let entry = problem.entry.as_ref().map(|entry| entry[..].into());
+    let timed = Data { entry, ..data.clone().ending(&problem.event[..]) };
     let fit = match problem.estimator {
+        Cox => mills::cox(&timed, options),
+        Weibull => mills::aft(&timed, Distribution::Weibull, options),
+        Exponential => mills::aft(&timed, Distribution::Exponential, options),
+        Lognormal => mills::aft(&timed, Distribution::Lognormal, options),
+        Loglogistic => mills::aft(&timed, Distribution::Loglogistic, options),
         Ols => mills::ols(&data, options),
         Logit => mills::logit(&data, options),
         Probit => mills::probit(&data, options),
@@ -61,7 +68,7 @@ fn every_instruction_set_gives_the_same_fit() {
 
 #[test]
 fn processes_that_add_their_sums_get_the_whole_sample_fit() {
-    for estimator in Estimator::those(|estimator| !estimator.has_classes()) {
+    for estimator in Estimator::those(|estimator| !estimator.has_classes() && estimator != Cox) {
         let problem = simulate::problem(estimator, 2, 40_000, 3);
         let (whole, barrier, buffers) =
             (problem.fit(), Barrier::new(3), Mutex::new(vec![Vec::new(); 3]));

@@ -8,7 +8,7 @@ use crate::harness::*;
 
 #[test]
 fn every_case_agrees_to_a_millionth_of_a_standard_error() {
-    assert_eq!(cases().len(), 42);
+    assert_eq!(cases().len(), 53);
     for case in cases() {
         println!("{}", case["id"]);
         let (fit, expected) = (problem(&case).fit(), &case["expected"]);
@@ -23,7 +23,7 @@ fn every_case_agrees_to_a_millionth_of_a_standard_error() {
         fit.matches(&(numbers(&expected["coef"]), numbers(&expected["se"])), 1e-6);
         close(fit.loglik, number(&expected["loglik"]), 1e-9);
         assert_eq!(fit.nobs, number(&expected["nobs"]));
-        for name in ["sigma", "rho", "sigma0", "rho0", "sigma1", "rho1", "r2", "r2_adjusted"]
+        for name in ["sigma", "rho", "sigma0", "rho0", "sigma1", "rho1", "r2", "r2_adjusted", "loglik_null"]
             .into_iter()
             .filter(|name| expected.get(name).is_some())
         {

@@ -120,6 +120,12 @@ impl Table {
             .collect()
     }
 
+    pub fn column(&self, name: &str) -> Vec<f64> {
+        let table = Some(&*self.0);
+        let col = (0..mills_table_cols(table)).find(|&col| string(mills_table_col_name(table, col)) == name);
+        self.rows().iter().map(|row| row[col.unwrap()]).collect()
+    }
+
     pub fn row_names(&self) -> Vec<String> {
         let table = Some(&*self.0);
         (0..mills_table_rows(table)).map(|row| string(mills_table_row_name(table, row))).collect()

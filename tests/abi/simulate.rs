@@ -50,6 +50,7 @@ pub fn problem(estimator: Estimator, seed: u64, n: usize, cols: usize) -> Proble
         Mlogit => [7.0, -1.0, 2.5][(latent[i] + 2.0 * jitter[i] - 0.4).clamp(0.0, 2.0) as usize],
         Ologit | Oprobit => (1.3 * latent[i] + 1.5).clamp(0.0, 3.0).floor(),
         Poisson => (latent[i].exp() + jitter[i]).floor(),
+        _ if estimator.is_timed() => (30.0 * (0.7 * latent[i]).min(2.0 * jitter[i]).exp()).ceil(),
         Iv => latent[i] + 0.7 * endogenous[i],
         _ if estimator.treats() => latent[i] + 0.7 * selected[i],
         _ if estimator.switches() && selected[i] == 1.0 => 1.0 + 1.5 * latent[i] - 1.2 * v[i],
@@ -60,6 +61,10 @@ pub fn problem(estimator: Estimator, seed: u64, n: usize, cols: usize) -> Proble
         (problem.selected, problem.z) = (selected, x.iter().cloned().chain([excluded]).collect());
     } else if estimator == Iv {
         (problem.endogenous, problem.z) = (vec![endogenous], vec![excluded, jitter]);
+    } else if estimator.is_timed() {
+        problem.event = (0..n).map(|i| f64::from(0.7 * latent[i] < 2.0 * jitter[i])).collect();
+        let entry = |i: usize| (problem.y[i] * excluded[i].clamp(0.0, 0.9)).floor();
+        problem.entry = (seed % 2 == 1).then(|| (0..n).map(entry).collect());
     }
     match estimator {
         Truncreg => problem.limits[0] = -0.5,

@@ -1,5 +1,7 @@
 //! The models as textbooks write them, on numbers that carry their own derivatives.
 
+use std::f64::consts::PI;
+
 use nalgebra::DMatrix;
 use num_dual::DualNum;
 pub use num_dual::HyperDual64 as Dual;
@@ -39,6 +41,14 @@ fn logistic(x: Dual) -> Dual {
     ((-x).exp() + 1.0).recip()
 }
 
+/// Γ(1 + x), by Stirling's series at x + 30.
+fn factorial(x: Dual) -> Dual {
+    let y = x + 30.0;
+    let series = y.recip() / 12.0 - y.powi(-3) / 360.0 + y.powi(-5) / 1260.0 - y.powi(-7) / 1680.0;
+    let log = (y + 0.5) * y.ln() - y + 0.5 * (2.0 * PI).ln() + series;
+    (1..=30).fold(log.exp(), |value, k| value / (x + f64::from(k)))
+}
+
 /// The classes of [`crate::simulate`].
 fn labels(estimator: Estimator) -> &'static [f64] {
     if estimator == Mlogit { &[-1.0, 2.5, 7.0] } else { &[0.0, 1.0, 2.0, 3.0] }
@@ -61,7 +71,7 @@ impl Row {
     pub fn new(p: &Problem, theta: &[Dual], x: &[Dual], z: &[Dual]) -> Self {
         let (estimator, mut theta) = (p.estimator, theta.iter().copied());
         let index = |cells: &[Dual], theta: &mut dyn Iterator<Item = Dual>| {
-            let constant = if estimator.is_ordered() { 0.0.into() } else { theta.next().unwrap() };
+            let constant = if estimator.is_ordered() || estimator == Cox { 0.0.into() } else { theta.next().unwrap() };
             cells.iter().zip(theta).fold(constant, |sum, (x, b)| sum + *x * b)
         };
         let mut means = vec![index(x, &mut theta)];
@@ -127,18 +137,38 @@ impl Row {
         up_to(class) - class.checked_sub(1).map_or(0.0.into(), up_to)
     }
 
+    /// The survival function of a failure time, and its density.
+    pub fn lifetime(&self, time: f64) -> (Dual, Dual) {
+        let sigma = self.errors(0).0;
+        let z = (-self.mean(0) + time.ln()) / sigma;
+        let (survival, density) = match self.estimator {
+            _ if time == 0.0 => return (1.0.into(), 0.0.into()),
+            Lognormal => (cdf(-z), pdf(z)),
+            Loglogistic => (logistic(-z), logistic(z) * logistic(-z)),
+            _ => ((-z.exp()).exp(), (z - z.exp()).exp()),
+        };
+        (survival, density / sigma / time)
+    }
+
     pub fn target(&self, name: &str) -> Dual {
         let (mean, [(below, at_lower), (up_to, at_upper)]) = (self.mean(0), self.ends(self.limits));
         let (inside, [lower, upper]) =
             (up_to - below, self.limits.map(|limit| if limit.is_finite() { limit } else { 0.0 }));
-        let truncated = mean + self.errors(0).0 * (at_lower - at_upper) / inside;
+        let sigma = self.errors(0).0;
+ let truncated = mean + sigma * (at_lower - at_upper) / inside;
         match (name, name.split_once(':')) {
             (_, Some(("probability", label))) => self.probability(label.parse().unwrap()),
             ("index:-1", _) => 0.0.into(),
             ("index:7" | "latent_mean1", _) => self.means[1],
             ("probability", _) if matches!(self.estimator, Logit | Firth) => logistic(mean),
             ("probability", _) => cdf(mean),
-            ("mean", _) if self.estimator == Poisson => mean.exp(),
+            ("hazard_ratio", _) => mean.exp(),
+            ("mean", _) if matches!(self.estimator, Poisson | Exponential) => mean.exp(),
+            ("median", _) if matches!(self.estimator, Lognormal | Loglogistic) => mean.exp(),
+            ("median", _) => (mean + sigma * 2f64.ln().ln()).exp(),
+            ("mean", _) if self.estimator == Lognormal => (mean + sigma * sigma * 0.5).exp(),
+            ("mean", _) if self.estimator == Loglogistic => mean.exp() * sigma * PI / (sigma * PI).sin(),
+            ("mean", _) if self.estimator == Weibull => mean.exp() * factorial(sigma),
             ("mean" | "index" | "index:2.5" | "latent_mean" | "latent_mean0", _) => mean,
             ("probability_uncensored", _) => inside,
             ("truncated_mean", _) => truncated,
@@ -172,6 +202,10 @@ fn row_loglik(p: &Problem, theta: &[Dual], i: usize, ends: &Option<[Vec<f64>; 2]
     let likelihood = match p.estimator {
         Ols => return (-mean + y).powi(2) * -0.5,
         Poisson => return mean * y - mean.exp() - libm::lgamma(y + 1.0),
+        _ if p.estimator.is_timed() => {
+            let ((survival, density), entry) = (row.lifetime(y), p.entry.as_ref().map_or(0.0, |own| own[i]));
+            (if p.event[i] == 1.0 { density } else { survival }) / row.lifetime(entry).0
+        }
         Logit | Firth => logistic(mean * side),
         Probit => cdf(mean * side),
         Mlogit | Ologit | Oprobit => row.probability(y),

@@ -32,6 +32,7 @@ expect "the Mroz example" prints 1 '^educ  *0\.1090655 ' "$bin/examples/mroz" te
 expect "least squares is biased" prints 3 'least squares.*biased' "$bin/examples/bias"
 expect "the corrections are not" prints 4 'recovers the truth' "$bin/examples/bias"
 expect "the paper's example" prints 1 'works with probability 0\.' "$bin/examples/paper" tests/data/mroz.csv
+expect "the lung example" prints 4 '^Wrote .*svg$\|^global  *4\.751578 ' "$bin/examples/lung" tests/data/lung.csv "$bin"
 expect "syndication is selected" prints 1 'least squares.*biased' "$bin/examples/syndication"
 expect "its three corrections" prints 3 'recovers the truth' "$bin/examples/syndication"
 expect "endogeneity biases" prints 3 'least squares.*biased' "$bin/examples/instruments"

@@ -1,0 +1,146 @@
+//! A stable sort of rows by a double: a radix sort from the highest bits that differ.
+
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+
+use super::runner::Runner;
+use crate::error::{Result, error};
+
+/// Up to this many items, insertion is quicker than another round of buckets.
+const FEW: usize = 24;
+
+/// The most bits in a digit. More buckets than this would thrash the first-level cache.
+const DIGIT: u32 = 11;
+
+/// What sorting an item costs, in multiply-adds.
+const ITEM_WORK: usize = 100;
+
+/// The most rows that can be sorted: 2^31 − 1.
+pub const MAX_SORTED: usize = i32::MAX as usize;
+
+/// Refuses more than [`MAX_SORTED`] rows.
+pub fn check_length(rows: usize) -> Result<()> {
+    if rows > MAX_SORTED {
+        return Err(error!(TooLarge, "{rows} rows are more than the limit of {MAX_SORTED}"));
+    }
+    Ok(())
+}
+
+/// A row, and what it is sorted by.
+#[derive(Clone, Copy, FromBytes, Immutable, IntoBytes, KnownLayout)]
+#[repr(C)]
+pub struct Item {
+    /// See [`key`].
+    pub key: u64,
+    /// The row.
+    pub row: u32,
+    /// Anything that should travel with it.
+    pub tag: u32,
+}
+
+/// An integer that orders as the double does. −0 and +0 are equal.
+#[inline(always)]
+pub fn key(value: f64) -> u64 {
+    let bits = (value + 0.0).to_bits();
+    bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
+}
+
+/// The inverse of [`key`].
+#[inline(always)]
+pub fn value(key: u64) -> f64 {
+    f64::from_bits(key ^ ((!key as i64 >> 63) as u64 | 1 << 63))
+}
+
+/// Sorts `items` by their keys. `spare` is at least as long.
+pub fn sort(items: &mut [Item], spare: &mut [Item], runner: &Runner) -> Result<()> {
+    if items.len() < 1 << 15 {
+        finish(items, spare);
+        return Ok(());
+    }
+    let Some(ends) = spread(items, spare) else { return Ok(()) };
+    let (work, mut items, mut spare, mut start) = (ITEM_WORK * items.len(), items, spare, 0);
+    let buckets = ends.into_iter().map(move |end| {
+        let len = end as usize - std::mem::replace(&mut start, end as usize);
+        (items.split_off_mut(..len).unwrap_or_default(), spare.split_off_mut(..len))
+    });
+    runner.run(work, buckets, &|(sorted, bucket)| {
+        let bucket = bucket.unwrap_or_default();
+        finish(bucket, sorted);
+        sorted.copy_from_slice(bucket);
+        Ok(())
+    })
+}
+
+/// Sorts on one thread.
+fn finish(items: &mut [Item], spare: &mut [Item]) {
+    if items.len() > FEW {
+        let Some(ends) = spread(items, spare) else { return };
+        let mut start = 0;
+        for end in ends.into_iter().map(|end| end as usize) {
+            if end - start > FEW {
+                finish(&mut spare[start..end], &mut items[start..end]);
+            }
+            start = end;
+        }
+        items.copy_from_slice(&spare[..items.len()]);
+    }
+    // No item is more than a short bucket away from its place.
+    for next in 1..items.len() {
+        let (item, mut place) = (items[next], next);
+        while place > 0 && items[place - 1].key > item.key {
+            items[place] = items[place - 1];
+            place -= 1;
+        }
+        items[place] = item;
+    }
+}
+
+/// Deals items into buckets by their leading digit, and returns where each bucket ends; or nothing
+/// if all the keys are equal.
+fn spread(from: &[Item], to: &mut [Item]) -> Option<Vec<u32>> {
+    let widen = |(low, high): (u64, u64), item: &Item| (low.min(item.key), high.max(item.key));
+    let (low, high) = from.iter().fold((u64::MAX, 0), widen);
+    let bits = (high - low).checked_ilog2()? + 1;
+    let shift = bits.saturating_sub((from.len().ilog2() + 2).min(DIGIT));
+    let digit = |item: &Item| ((item.key - low) >> shift) as usize;
+    let mut places = vec![0u32; ((high - low) >> shift) as usize + 1];
+    from.iter().for_each(|item| places[digit(item)] += 1);
+    places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
+    for item in from {
+        let place = &mut places[digit(item)];
+        to[*place as usize] = *item;
+        *place += 1;
+    }
+    Some(places)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::options::Options;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 40,
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Default::default()
+        })]
+
+        #[test]
+        fn it_agrees_with_the_standard_stable_sort(
+            pool in prop::collection::vec(prop_oneof![-1e300..1e300, -3.0..3.0, Just(-0.0)], 1..900),
+            len in 0..70_000u32,
+        ) {
+            let number = |row: u32| pool[(row as usize).pow(2) % pool.len()];
+            let mut items: Vec<_> =
+                (0..len).map(|row| Item { key: key(number(row)), row, tag: 0 }).collect();
+            let (mut spare, mut expected) = (items.clone(), Vec::from_iter(0..len));
+            expected.sort_by(|&a, &b| number(a).partial_cmp(&number(b)).unwrap());
+            sort(&mut items, &mut spare, &Runner::new(&Options::default())).unwrap();
+            prop_assert!(items.iter().all(|item| value(item.key) == number(item.row)));
+            prop_assert!(items.iter().map(|item| item.row).eq(expected));
+        }
+    }
+}

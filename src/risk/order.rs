@@ -1,0 +1,125 @@
+//! Puts the rows in the order of the risk sets, and decides which times are tied.
+
+use crate::buffer::Buffer;
+use crate::data::Vector;
+use crate::data::rows::Rows;
+use crate::data::sample::Sample;
+use crate::engine::pass::Pass;
+use crate::engine::runner::Runner;
+use crate::engine::sort::{self, Item, check_length, sort};
+use crate::error::{Result, error};
+
+/// Times are tied within this share of the typical time. It is √ε, as in R's survival.
+const TIED: f64 = 1.4901161193847656e-8;
+
+/// The rows in use, sorted.
+pub struct Order {
+    /// Their keys are the leading label, and their tags twice the rank of the time, plus the event.
+    pub items: Buffer<Item>,
+    /// As long as `items`.
+    pub spare: Buffer<Item>,
+    /// The time of each rank.
+    pub times: Buffer<f64>,
+    /// The gap within which times are tied.
+    pub tolerance: f64,
+}
+
+impl Order {
+    /// Sorts by each of `labels`, then from the latest time to the earliest, with the events of a
+    /// time after its censored rows. The sample must have been counted.
+    pub fn new(sample: &Sample, labels: &[Vector], runner: &Runner) -> Result<Self> {
+        check_length(sample.rows)?;
+        if runner.options.all_reduce.is_some() {
+            return Err(error!(Option, "risk sets need all the rows in one process"));
+        }
+        let mut items = censored_then_events(sample, runner)?;
+        let mut spare = Buffer::zeros(items.len())?;
+        sort(&mut items, &mut spare, runner)?;
+        let mut times = rank(&mut items)?;
+        let tolerance = tolerance(&times);
+        if snap(&mut times, tolerance) {
+            regroup(&mut items, &times);
+        }
+        for labels in labels.iter().rev() {
+            items.iter_mut().for_each(|item| item.key = sort::key(labels.get(item.row as usize)));
+            sort(&mut items, &mut spare, runner)?;
+        }
+        Ok(Self { items, spare, times, tolerance })
+    }
+}
+
+/// The rows in use, keyed by falling time and tagged by the event.
+fn censored_then_events(sample: &Sample, runner: &Runner) -> Result<Buffer<Item>> {
+    let [_, events, censored] = sample.tally.side_rows.map(|rows| rows as usize);
+    let mut items = Buffer::zeros(events + censored)?;
+    let (slots, mut next) = (&mut items[..], [0, censored]);
+    let pass = Pass { sample, rows: Rows::all(sample.rows), equations: &[], sums: 0, scratch: 0 };
+    runner.stream(
+        &pass,
+        3,
+        &|block, _, records| {
+            let roles = &block.roles;
+            for (i, record) in records.as_chunks_mut().0.iter_mut().enumerate() {
+                let event = if roles.weight[i] > 0.0 { roles.indicator[i] } else { -1.0 };
+                *record = [roles.y[i], event, (block.first_row + i) as f64];
+            }
+            Ok(())
+        },
+        &mut |records| {
+            for &[time, event, row] in records.as_chunks().0.iter().filter(|own| own[1] >= 0.0) {
+                let tag = usize::from(event > 0.0);
+                slots[next[tag]] = Item { key: !sort::key(time), row: row as u32, tag: tag as u32 };
+                next[tag] += 1;
+            }
+            Ok(())
+        },
+    )?;
+    Ok(items)
+}
+
+/// Moves each item's time from its key to its tag, and returns the distinct times.
+fn rank(items: &mut [Item]) -> Result<Buffer<f64>> {
+    let mut times = Buffer::zeros(items.len())?;
+    let (slots, mut count, mut last) = (&mut times[..], 0, 0);
+    for item in items {
+        count += usize::from(item.key != last);
+        (slots[count - 1], last) = (sort::value(!item.key), item.key);
+        (item.key, item.tag) = (0, item.tag + 2 * (count as u32 - 1));
+    }
+    times.truncate(count);
+    Ok(times)
+}
+
+/// The typical time is the mean size of the distinct ones. A far origin, as of a timestamp, or one
+/// huge value would make that too large, so it is at most a hundred times their spread.
+fn tolerance(times: &[f64]) -> f64 {
+    let Some(&least) = times.last() else { return 0.0 };
+    let mean = times.iter().map(|time| time.abs()).sum::<f64>() / times.len() as f64;
+    let median = times[times.len() / 2];
+    TIED * mean.min(100.0 * (median - least)) + 8.0 * f64::EPSILON * median.abs()
+}
+
+/// Moves each time to the first of those that it is tied with, and says whether any moved. Ties do
+/// not chain, or a hundred million distinct times would all be one.
+fn snap(times: &mut [f64], tolerance: f64) -> bool {
+    let (mut first, mut moved) = (f64::NEG_INFINITY, false);
+    for time in times.iter_mut().rev() {
+        if *time - first <= tolerance {
+            (*time, moved) = (first, true);
+        }
+        first = *time;
+    }
+    moved
+}
+
+/// Gives the rows of times that were snapped together one rank, and their events the last places.
+fn regroup(items: &mut [Item], times: &[f64]) {
+    let time = |item: &Item| times[item.tag as usize / 2];
+    for tied in items.chunk_by_mut(|a, b| time(a) == time(b)) {
+        let rank = tied[0].tag & !1;
+        if tied[tied.len() - 1].tag & !1 != rank {
+            tied.iter_mut().for_each(|item| item.tag = rank | item.tag & 1);
+            tied.sort_unstable_by_key(|item| (item.tag, item.row));
+        }
+    }
+}

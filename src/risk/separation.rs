@@ -1,0 +1,177 @@
+//! Finds the directions along which a partial likelihood rises for ever.
+//!
+//! A direction d *separates* if every event has the highest x'd of its risk set. In the limit along
+//! it the rows with a lower x'd have no risk beside the event, so the likelihood is that of a model
+//! with a stratum for each *level* of x'd.
+
+use std::ops::Range;
+
+use super::partial::Partial;
+use super::sets::{RiskSets, Stratum, Times};
+use crate::buffer::Buffer;
+use crate::data::Vector;
+use crate::data::equation::Direction;
+use crate::data::rows::Rows;
+use crate::data::sample::Sample;
+use crate::engine::newton::Newton;
+use crate::engine::objective::{Objective, Order};
+use crate::engine::pass::Pass;
+use crate::engine::runner::Runner;
+use crate::engine::separation::{BOUNDARY, part_in};
+use crate::engine::sort::{self, Item, sort};
+use crate::error::Result;
+use crate::math::gram::combine;
+use crate::math::ldl::add_scaled;
+use crate::options::Ties;
+
+/// A Newton step moves the nearest rows that it separates apart by 1, and others by almost nothing.
+const APART: f64 = 0.02;
+
+/// Each row's level along each of some directions, and NaN for a row that is not used.
+pub struct Levels(pub Vec<Buffer<f64>>);
+
+impl Levels {
+    /// x'd itself.
+    pub fn raw(sample: &Sample, directions: &[Direction], runner: &Runner) -> Result<Self> {
+        let along = |direction: &Direction| {
+            let (mut sample, mut levels) = (sample.clone(), Buffer::zeros(sample.rows)?);
+            sample.equations[0].basis.unsettle();
+            let (sample, rows) = (&sample, Rows::all(sample.rows));
+            let pass = Pass { sample, rows, equations: &[0], sums: 0, scratch: 1 };
+            runner.write(&pass, ([&mut levels], 1), &|block, scratch, [out]| {
+                combine(&block.span, block.frames[0].design(), &direction.coefficients, &mut scratch[0]);
+                block.deliver(&scratch[0], out);
+                Ok(())
+            })?;
+            Ok(levels)
+        };
+        directions.iter().map(along).collect::<Result<_>>().map(Self)
+    }
+
+    /// The same, made equal where no gap exceeds a direction's tolerance.
+    pub fn new(sample: &Sample, directions: &[Direction], runner: &Runner) -> Result<Self> {
+        let mut levels = Self::raw(sample, directions, runner)?;
+        for (levels, direction) in levels.0.iter_mut().zip(directions) {
+            let item = |(row, &level)| Item { key: sort::key(level), row: row as u32, tag: 0 };
+            let mut items = Buffer::collect(levels.iter().enumerate().map(item))?;
+            sort(&mut items, &mut Buffer::zeros(levels.len())?, runner)?;
+            let near = |a: &Item, b: &Item| sort::value(b.key) - sort::value(a.key) <= direction.tolerance;
+            for run in items.chunk_by(near) {
+                run.iter().for_each(|item| levels[item.row as usize] = sort::value(run[0].key));
+            }
+        }
+        Ok(levels)
+    }
+
+    /// The caller's strata, if any, then the levels.
+    pub fn labels<'a>(&'a self, sample: &Sample<'a>) -> Vec<Vector<'a>> {
+        let levels = self.0.iter().map(|levels| Vector::from(&levels[..]));
+        sample.data.strata.iter().cloned().chain(levels).collect()
+    }
+
+    /// The risk sets of the limit.
+    pub fn risk_sets(&self, sample: &Sample, runner: &Runner) -> Result<RiskSets> {
+        RiskSets::new(sample, &self.labels(sample), Times::OfEvents, runner)
+    }
+}
+
+impl RiskSets {
+    /// The strata of the limit that make up each of the caller's, and its label or NaN.
+    pub fn families<'a>(
+        &'a self,
+        labels: Option<&'a Vector>,
+    ) -> impl Iterator<Item = (f64, Range<usize>)> + 'a {
+        let label = move |own: &Stratum| labels.map(|labels| labels.get(self.member(own)));
+        self.strata.chunk_by(move |a, b| label(a) == label(b)).scan(0, move |start, strata| {
+            *start += strata.len();
+            Some((label(&strata[0]).unwrap_or(f64::NAN), *start - strata.len()..*start))
+        })
+    }
+
+    /// Marks the rows that the levels have parted from their stratum, and that add nothing to the
+    /// likelihood. Says whether there were any.
+    pub fn mark_parted(&self, labels: Option<&Vector>, aside: &mut [bool]) -> bool {
+        let parted = self.families(labels).filter(|(_, strata)| strata.len() > 1);
+        let mut found = false;
+        for stratum in parted.flat_map(|(_, strata)| &self.strata[strata]) {
+            let places = stratum.places();
+            if stratum.steps().is_empty() || (places.len() == 1 && self.weight(places.start) == 1.0) {
+                self.rows[places].iter().for_each(|&row| aside[row as usize] = true);
+                found = true;
+            }
+        }
+        found
+    }
+
+    /// Whether any event has another row at risk beside it.
+    pub fn compares(&self) -> bool {
+        let is_idle = |k: usize, place: usize| self.exit(place) == k;
+        self.steps.iter().enumerate().any(|(k, step)| {
+            !step.is_fresh() || step.joining().filter(|&place| !is_idle(k, place)).count() > 1
+        })
+    }
+
+    /// Whether no place has a value above that of an event at which it is at risk.
+    fn is_led_by_events(&self, value: impl Fn(usize) -> f64, tolerance: f64) -> Result<bool> {
+        // The steps since the last fresh one whose lowest event is below those of all later times.
+        let mut lows = Buffer::<u32>::zeros(self.steps.len())?;
+        let (mut lowest, mut len) = (Buffer::<f64>::zeros(self.steps.len())?, 0);
+        for (k, step) in self.steps.iter().enumerate().rev() {
+            lowest[k] = step.events().map(&value).fold(f64::INFINITY, f64::min);
+            len = lows[..len].partition_point(|&low| lowest[low as usize] < lowest[k]) + 1;
+            lows[len - 1] = k as u32;
+            for place in step.joining() {
+                let first = lows[..len].partition_point(|&low| low as usize >= self.exit(place));
+                if first < len && value(place) > lowest[lows[first] as usize] + tolerance {
+                    return Ok(false);
+                }
+            }
+            len = if step.is_fresh() { 0 } else { len };
+        }
+        Ok(true)
+    }
+}
+
+impl Partial<'_> {
+    /// A direction that separates, if the last step of a climb suggests one that does. The risk sets
+    /// are already those of the `known` directions.
+    pub fn separating(&self, newton: &Newton, known: &[Direction]) -> Result<Option<Direction>> {
+        let (sample, runner, step) = (self.x.sample, self.runner, newton.step(None).change);
+        let coefficients = sample.equations[0].basis.to_standardised(&step);
+        let guess = [known, &[Direction { coefficients, tolerance: APART }]].concat();
+        let free = {
+            let sets = Levels::new(sample, &guess, runner)?.risk_sets(sample, runner)?;
+            let limit = Partial::new(sample, &sets, Ties::Breslow, runner)?;
+            limit.null_space(&limit.evaluate(&vec![0.0; step.len()], Order::Hessian)?.information)
+        };
+        let (mut values, mut total) = (Buffer::zeros(self.sets.rows.len())?, vec![0.0; step.len()]);
+        let guesses = [&step, &newton.theta].map(|target| part_in(&free, target));
+        let simple = free.len();
+        for (number, candidate) in free.into_iter().map(|(_, null)| null).chain(guesses).enumerate() {
+            let tolerance = self.direction(&candidate).tolerance;
+            if tolerance == 0.0 || (number >= simple && total.iter().any(|own| *own != 0.0)) {
+                continue;
+            }
+            self.combine(&candidate, &mut values)?;
+            for sign in [1.0, -1.0] {
+                if self.sets.is_led_by_events(|place| sign * values[place], tolerance)? {
+                    add_scaled(&mut total, sign * BOUNDARY / tolerance, &candidate);
+                    break;
+                }
+            }
+        }
+        Ok(total.iter().any(|own| *own != 0.0).then(|| self.direction(&total)))
+    }
+
+    /// A working direction on the standardised terms, without the parts that are only rounding.
+    fn direction(&self, working: &[f64]) -> Direction {
+        let basis = &self.x.sample.equations[0].basis;
+        let mut coefficients = basis.to_standardised(working);
+        let size = |(term, own): (usize, &f64)| own.abs() * basis.size(term);
+        let tolerance = BOUNDARY * coefficients.iter().enumerate().map(size).sum::<f64>();
+        for (term, own) in coefficients.iter_mut().enumerate() {
+            *own = if size((term, own)) > 1e-3 * tolerance { *own } else { 0.0 };
+        }
+        Direction { coefficients, tolerance }
+    }
+}

@@ -1,0 +1,259 @@
+//! Who is at risk at each step.
+
+use std::ops::Range;
+
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+
+use super::order::Order;
+use crate::buffer::Buffer;
+use crate::data::Vector;
+use crate::data::sample::Sample;
+use crate::engine::runner::Runner;
+use crate::engine::sort::{self, Item, sort};
+use crate::error::Result;
+
+/// Which exit times are steps.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Times {
+    /// Those with an event.
+    OfEvents,
+    /// All of them. Then no row is idle.
+    All,
+}
+
+/// How the risk set changes on the way to one time from the next later one.
+#[derive(Clone, Copy, FromBytes, Immutable, IntoBytes, KnownLayout)]
+#[repr(C)]
+pub struct Step {
+    /// The time.
+    pub time: f64,
+    /// The weight of its events.
+    pub deaths: f64,
+    /// The first place that joins, the first that is an event, and the end of both.
+    places: [u32; 3],
+    /// Twice the end of its leavers, plus 1 if nobody stays from the step before.
+    left: u32,
+}
+
+impl Step {
+    /// The places that join the risk set.
+    #[inline(always)]
+    pub fn joining(&self) -> Range<usize> {
+        self.places[0] as usize..self.places[2] as usize
+    }
+
+    /// Those of them that are censored.
+    #[inline(always)]
+    pub fn censored(&self) -> Range<usize> {
+        self.places[0] as usize..self.places[1] as usize
+    }
+
+    /// The others.
+    #[inline(always)]
+    pub fn events(&self) -> Range<usize> {
+        self.places[1] as usize..self.places[2] as usize
+    }
+
+    /// Whether the risk set starts afresh, as in a new stratum.
+    #[inline(always)]
+    pub fn is_fresh(&self) -> bool {
+        self.left & 1 == 1
+    }
+}
+
+/// The rows that share all their labels.
+#[derive(Clone, Copy, FromBytes, Immutable, IntoBytes, KnownLayout)]
+#[repr(C)]
+pub struct Stratum {
+    /// Its latest time.
+    pub end: f64,
+    places: [u32; 2],
+    steps: [u32; 2],
+}
+
+impl Stratum {
+    /// Its places. Those after its last step are never at risk.
+    pub fn places(&self) -> Range<usize> {
+        self.places[0] as usize..self.places[1] as usize
+    }
+
+    /// Its steps.
+    pub fn steps(&self) -> Range<usize> {
+        self.steps[0] as usize..self.steps[1] as usize
+    }
+}
+
+/// See the module.
+#[derive(Default)]
+pub struct RiskSets {
+    /// The caller's row at each place.
+    pub rows: Buffer<u32>,
+    /// The weight at each place, unless all are 1.
+    pub weights: Option<Buffer<f64>>,
+    /// Whether a weight counts rows.
+    pub repeated: bool,
+    /// The steps.
+    pub steps: Buffer<Step>,
+    /// The strata, by ascending labels.
+    pub strata: Buffer<Stratum>,
+    /// The gap within which times are tied.
+    pub tolerance: f64,
+    /// With delayed entry, the places that join at a step but whose time at risk holds none. Sums
+    /// need their values to be 0.
+    pub idle: Buffer<u32>,
+    /// The places in the order in which they leave.
+    leavers: Buffer<u32>,
+    /// With delayed entry, the step at which each place leaves. It is the number of steps if the
+    /// place stays until a fresh one.
+    pub(super) exits: Buffer<u32>,
+}
+
+impl RiskSets {
+    /// The risk sets of a sample that has been counted. Rows that share `labels` are a stratum.
+    pub fn new(sample: &Sample, labels: &[Vector], kept: Times, runner: &Runner) -> Result<Self> {
+        let mut order = Order::new(sample, labels, runner)?;
+        let rows = Buffer::collect(order.items.iter().map(|item| item.row))?;
+        let mut sets = Self {
+            rows,
+            repeated: sample.has_frequencies(),
+            tolerance: order.tolerance,
+            ..Self::default()
+        };
+        if let Some(weights) = &sample.data.weights {
+            sets.weights = Some(sets.gather(|row| sample.weight_scale * weights.values.get(row))?);
+        }
+        sets.divide(&order, labels.get(1..).unwrap_or_default(), kept)?;
+        if let Some(entry) = &sample.data.entry {
+            sets.delay(&mut order, entry, runner)?;
+        }
+        Ok(sets)
+    }
+
+    /// A value of the caller's row at each place.
+    pub fn gather(&self, value: impl Fn(usize) -> f64) -> Result<Buffer<f64>> {
+        Buffer::collect(self.rows.iter().map(|&row| value(row as usize)))
+    }
+
+    /// The weight at a place.
+    #[inline(always)]
+    pub fn weight(&self, place: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[place])
+    }
+
+    /// The number of a step's events.
+    #[inline(always)]
+    pub fn count(&self, step: &Step) -> f64 {
+        if self.repeated { step.deaths } else { step.events().len() as f64 }
+    }
+
+    /// One of a stratum's rows.
+    pub fn member(&self, stratum: &Stratum) -> usize {
+        self.rows[stratum.places().start] as usize
+    }
+
+    /// Whether any place leaves before the risk set starts afresh.
+    pub fn has_leavers(&self) -> bool {
+        !self.leavers.is_empty()
+    }
+
+    /// The places that leave on the way to some steps.
+    #[inline(always)]
+    pub fn leaving(&self, steps: Range<usize>) -> &[u32] {
+        let end = |steps: usize| steps.checked_sub(1).map_or(0, |k| self.steps[k].left as usize / 2);
+        &self.leavers[end(steps.start)..end(steps.end)]
+    }
+
+    /// The step at which a place leaves, or the number of steps if it stays until a fresh one.
+    pub fn exit(&self, place: usize) -> usize {
+        self.exits.get(place).map_or(self.steps.len(), |&exit| exit as usize)
+    }
+
+    /// Finds the strata and their steps. The items' keys hold the first label, before the `others`.
+    fn divide(&mut self, order: &Order, others: &[Vector], kept: Times) -> Result<()> {
+        let (items, times) = (&order.items[..], &order.times[..]);
+        let (mut steps, mut strata) = (Buffer::zeros(items.len())?, Buffer::zeros(items.len())?);
+        let together = |a: &Item, b: &Item| {
+            let same = |labels: &Vector| labels.get(a.row as usize) == labels.get(b.row as usize);
+            a.key == b.key && others.iter().all(same)
+        };
+        let (slots, mut place, mut count, mut number) = (&mut steps[..], 0, 0, 0);
+        for own in items.chunk_by(together) {
+            let (first_place, first_step) = (place, count);
+            let (mut start, mut first_event) = (place, place);
+            for (k, item) in own.iter().enumerate() {
+                place += 1;
+                first_event = if item.tag & 1 == 0 { place } else { first_event };
+                let is_last = own.get(k + 1).is_none_or(|next| next.tag / 2 != item.tag / 2);
+                if is_last && (first_event < place || kept == Times::All) {
+                    slots[count as usize] = Step {
+                        time: times[item.tag as usize / 2],
+                        deaths: f64::from(place - first_event),
+                        places: [start, first_event, place],
+                        left: u32::from(count == first_step),
+                    };
+                    (start, first_event, count) = (place, place, count + 1);
+                }
+            }
+            let end = times[own[0].tag as usize / 2];
+            strata[number] = Stratum { end, places: [first_place, place], steps: [first_step, count] };
+            number += 1;
+        }
+        steps.truncate(count as usize);
+        strata.truncate(number);
+        if let Some(weights) = self.weights.as_deref() {
+            steps.iter_mut().for_each(|step| step.deaths = weights[step.events()].iter().sum());
+        }
+        (self.steps, self.strata) = (steps, strata);
+        Ok(())
+    }
+
+    /// Makes each place leave at the first step that is not after its entry.
+    fn delay(&mut self, order: &mut Order, entry: &Vector, runner: &Runner) -> Result<()> {
+        let (len, never) = (self.rows.len(), self.steps.len() as u32);
+        let (mut leavers, mut idle) = (Buffer::zeros(len)?, Buffer::zeros(len)?);
+        let mut exits = Buffer::collect(std::iter::repeat_n(never, len))?;
+        let (times, mut left, mut idlers) = (&order.times[..], 0, 0);
+        for stratum in self.strata.iter() {
+            let steps = &mut self.steps[stratum.steps()];
+            let Some(last) = steps.last() else { continue };
+            let (first, earliest) = (stratum.places().start, last.time);
+            let (items, mut count) = (&mut order.items[first..last.joining().end], 0);
+            for k in 0..items.len() {
+                // An entry that is tied with a time is not before it, unless that is its own exit.
+                let own = times[items[k].tag as usize / 2].next_down();
+                let gone = own.min(entry.get(items[k].row as usize) + order.tolerance);
+                items[count] = Item { key: !sort::key(gone), row: (first + k) as u32, tag: 0 };
+                count += usize::from(gone >= earliest);
+            }
+            sort(&mut items[..count], &mut order.spare, runner)?;
+            let (leavers, exits, mut waiting) = (&mut leavers[..], &mut exits[..], &items[..count]);
+            let mut live = 0;
+            for (k, step) in stratum.steps().zip(steps) {
+                let (time, before, idle_before) = (!sort::key(step.time), left, idlers);
+                while let [item, rest @ ..] = waiting
+                    && item.key <= time
+                {
+                    (exits[item.row as usize], waiting) = (k as u32, rest);
+                    if item.row < step.places[0] {
+                        (leavers[left], left) = (item.row, left + 1);
+                    } else {
+                        (idle[idlers], idlers) = (item.row, idlers + 1);
+                    }
+                }
+                live -= left - before;
+                if live == 0 {
+                    leavers[before..left].iter().for_each(|&place| exits[place as usize] = never);
+                    left = before;
+                }
+                step.left = 2 * left as u32 + u32::from(live == 0);
+                live += step.joining().len() - (idlers - idle_before);
+            }
+        }
+        leavers.truncate(left);
+        idle.truncate(idlers);
+        if left + idlers > 0 {
+            (self.leavers, self.idle, self.exits) = (leavers, idle, exits);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,182 @@
+//! The two sweeps: over each risk set, and over each row's time at risk.
+//!
+//! With delayed entry both subtract what they once added, and risks can differ by many orders of
+//! magnitude. So they then carry their rounding errors, which gives them 32 digits.
+
+use std::ops::{Add, Mul, Range, Sub};
+
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+
+use super::sets::{RiskSets, Step};
+use crate::buffer::Buffer;
+use crate::error::Result;
+
+/// N numbers that are summed side by side.
+#[derive(Clone, Copy, FromBytes, Immutable, IntoBytes, KnownLayout)]
+#[repr(transparent)]
+pub struct Row<const N: usize>(pub [f64; N]);
+
+impl<const N: usize> Row<N> {
+    /// Zeros.
+    pub const ZERO: Self = Self([0.0; N]);
+
+    /// The first N values.
+    #[inline(always)]
+    pub fn of(values: &[f64]) -> Self {
+        let mut row = Self::ZERO;
+        row.0.copy_from_slice(&values[..N]);
+        row
+    }
+}
+
+macro_rules! elementwise {
+    ($($trait:ident $method:ident $other:ty, |$own:ident, $k:ident| $element:expr;)*) => {$(
+        impl<const N: usize> $trait<$other> for Row<N> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(mut self, $own: $other) -> Self {
+                for $k in 0..N {
+                    self.0[$k] = self.0[$k].$method($element);
+                }
+                self
+            }
+        }
+    )*};
+}
+
+elementwise! {
+    Add add Self, |other, k| other.0[k];
+    Sub sub Self, |other, k| other.0[k];
+    Mul mul f64, |factor, _k| factor;
+}
+
+/// A running sum and its rounding error.
+#[derive(Clone, Copy)]
+pub struct Total<const N: usize> {
+    high: Row<N>,
+    low: Row<N>,
+}
+
+impl<const N: usize> Default for Total<N> {
+    fn default() -> Self {
+        Self::ZERO
+    }
+}
+
+impl<const N: usize> Total<N> {
+    /// An empty sum.
+    pub const ZERO: Self = Self { high: Row::ZERO, low: Row::ZERO };
+
+    /// Adds a value, and if `exact` keeps the error too, by Knuth's two-sum.
+    #[inline(always)]
+    fn add(&mut self, value: Row<N>, exact: bool) {
+        let sum = self.high + value;
+        if exact {
+            let taken = sum - self.high;
+            self.low = self.low + ((self.high - (sum - taken)) + (value - taken));
+        }
+        self.high = sum;
+    }
+}
+
+impl RiskSets {
+    /// Gives `visit` each step's number, the sum of `value` over its risk set, and that over its
+    /// events. `total` carries on from the steps before.
+    #[inline(always)]
+    pub fn sweep<const N: usize>(
+        &self,
+        steps: Range<usize>,
+        total: &mut Total<N>,
+        value: impl Fn(usize) -> Row<N>,
+        visit: impl FnMut(usize, &Step, [Row<N>; 2]),
+    ) {
+        if self.has_leavers() {
+            self.sweep_as::<N, true>(steps, total, value, visit);
+        } else {
+            self.sweep_as::<N, false>(steps, total, value, visit);
+        }
+    }
+
+    #[inline(always)]
+    fn sweep_as<const N: usize, const EXACT: bool>(
+        &self,
+        steps: Range<usize>,
+        carried: &mut Total<N>,
+        value: impl Fn(usize) -> Row<N>,
+        mut visit: impl FnMut(usize, &Step, [Row<N>; 2]),
+    ) {
+        let mut total = *carried;
+        for (k, step) in steps.clone().zip(&self.steps[steps]) {
+            if step.is_fresh() {
+                total = Total::ZERO;
+            }
+            if EXACT {
+                for &place in self.leaving(k..k + 1) {
+                    total.add(value(place as usize) * -1.0, EXACT);
+                }
+            }
+            for place in step.censored() {
+                total.add(value(place), EXACT);
+            }
+            let mut events = Row::ZERO;
+            for place in step.events() {
+                let own = value(place);
+                total.add(own, EXACT);
+                events = events + own;
+            }
+            visit(k, step, [if EXACT { total.high + total.low } else { total.high }, events]);
+        }
+        *carried = total;
+    }
+}
+
+/// The backward sweep, from the earliest time to the latest.
+pub struct History<'a, const N: usize> {
+    steps: &'a [Step],
+    exits: &'a [u32],
+    total: Total<N>,
+    /// With delayed entry, the total at each step and then zeros.
+    past: &'a mut [[Row<N>; 2]],
+}
+
+/// What a [`History`] remembers. One can serve many sweeps.
+pub struct Past<const N: usize>(Buffer<[Row<N>; 2]>);
+
+impl<const N: usize> Past<N> {
+    /// Room for these risk sets.
+    pub fn new(sets: &RiskSets) -> Result<Self> {
+        Buffer::zeros(if sets.exits.is_empty() { 0 } else { sets.steps.len() + 1 }).map(Self)
+    }
+
+    /// A sweep that has not started.
+    pub fn history<'a>(&'a mut self, sets: &'a RiskSets) -> History<'a, N> {
+        History { steps: &sets.steps, exits: &sets.exits, total: Total::ZERO, past: &mut self.0 }
+    }
+}
+
+impl<const N: usize> History<'_, N> {
+    /// Moves back to step `k`, and adds its increment.
+    #[inline(always)]
+    pub fn advance(&mut self, k: usize, increment: Row<N>) {
+        if self.steps.get(k + 1).is_some_and(Step::is_fresh) {
+            self.total = Total::ZERO;
+        }
+        self.total.add(increment, !self.exits.is_empty());
+        if let Some(past) = self.past.get_mut(k) {
+            *past = [self.total.high, self.total.low];
+        }
+    }
+
+    /// The sum over the steps at which a place is at risk. It must join at the present one.
+    #[inline(always)]
+    pub fn of(&self, place: usize) -> Row<N> {
+        match self.exits.get(place) {
+            Some(&exit) => {
+                let [high, low] = self.past[exit as usize];
+                (self.total.high - high) + (self.total.low - low)
+            }
+            None => self.total.high,
+        }
+    }
+}
