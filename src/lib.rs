@@ -42,11 +42,13 @@ pub use fit::{Fit, Note, NoteKind, Parameter, State, Test};
 pub use inference::{Declaration, Effect, Margins, Residual, likelihood_ratio_test};
 pub use math::simd::{Level as SimdLevel, levels as simd_levels};
 pub use models::{
-    Distribution, aft, cox, firth, heckman, heckman_profile, heckman_twostep, heckprobit, heckprobit_profile, intreg, iv,
-    logit, mle, mlogit, normal_fit, ologit, ols, oprobit, poisson, probit, switching,
-    switching_profile, switching_twostep, tobit, treatment, treatment_iv, treatment_profile,
-    treatment_twostep, truncreg,
+    Distribution, aft, cox, firth, heckman, heckman_profile, heckman_twostep, heckprobit,
+    heckprobit_profile, intreg, iv, logit, mle, mlogit, normal_fit, ologit, ols, oprobit, poisson,
+    probit, switching, switching_profile, switching_twostep, tobit, treatment, treatment_iv,
+    treatment_profile, treatment_twostep, truncreg,
 };
-pub use options::{AllReduce, Band, Baseline, Covariance, Options, Progress, ProgressCallback, Stage, Ties};
+pub use options::{
+    AllReduce, Band, Baseline, Covariance, Options, Progress, ProgressCallback, Stage, Ties,
+};
 pub use report::{Format, Table, regression_table};
 pub use survival::{Transform, kaplan_meier, kaplan_meier_quantiles, logrank};

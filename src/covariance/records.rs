@@ -96,7 +96,8 @@ impl Squares {
     /// Adds some records.
     pub fn add(&mut self, records: &[f64]) -> Result<()> {
         let Layout { scores, width } = self.layout;
-        let matrix = Matrix::strided(records, [records.len() / width, scores], [width as isize, 1])?;
+        let matrix =
+            Matrix::strided(records, [records.len() / width, scores], [width as isize, 1])?;
         for rows in pieces(0..matrix.rows(), ROWS) {
             self.tile.load(&matrix, rows);
             gram(&self.tile.span, &self.tile.columns, None, &mut self.sums, scores);

@@ -140,7 +140,7 @@ impl Block {
             outcome_side: ZERO,
             fate: ZERO,
             may_be_single: true,
- origin: 0.0,
+            origin: 0.0,
         };
         Self {
             span: Span::new(level, 0),
@@ -155,7 +155,8 @@ impl Block {
 
     /// Copies values to the caller, with NaN for the rows that are not used.
     pub fn deliver(&self, values: &Column, out: &mut [f64]) {
-        for ((out, &value), &weight) in out.iter_mut().zip(&values[..]).zip(&self.roles.weight[..]) {
+        for ((out, &value), &weight) in out.iter_mut().zip(&values[..]).zip(&self.roles.weight[..])
+        {
             // Adding zero turns −0 into 0.
             *out = if weight > 0.0 { value + 0.0 } else { f64::NAN };
         }

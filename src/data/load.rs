@@ -132,7 +132,7 @@ impl Sample<'_> {
         fill(data.y.as_ref(), Some(0.0), &mut roles.y);
         fill(data.indicator.as_ref().or(data.event.as_ref()), None, &mut roles.indicator);
         let lower = data.lower.vector().or(data.entry.as_ref());
- fill(lower, limit(&data.lower, f64::NEG_INFINITY), &mut roles.lower);
+        fill(lower, limit(&data.lower, f64::NEG_INFINITY), &mut roles.lower);
         fill(data.upper.vector(), limit(&data.upper, f64::INFINITY), &mut roles.upper);
         fill(self.data.offset.as_ref(), None, &mut roles.offset);
         fill(
@@ -287,7 +287,7 @@ impl Sample<'_> {
     fn move_origin(&self, span: &Span, roles: &mut Roles) {
         let origin = self.origin();
         roles.origin = origin;
- let Roles { y, lower, upper, .. } = roles;
+        let Roles { y, lower, upper, .. } = roles;
         for column in [y, lower, upper].into_iter().take(if self.has_ends() { 3 } else { 1 }) {
             for_rows!(span, i => column.set(i, column.at(i) - origin));
         }

@@ -117,7 +117,7 @@ impl<'a> Sample<'a> {
             classes: Classes::default(),
             ruled_out: RuledOut::default(),
             among: None,
- aside: None,
+            aside: None,
             rows,
             weight_scale: 1.0,
             normalised: false,

@@ -320,7 +320,8 @@ impl<'a> Newton<'a> {
                     let factor = Factor::new(&sums, &self.bounded, &self.held);
                     // Gains elsewhere can hide that a few rows were thrown far into a tail, from
                     // where Newton's method cannot bring them back.
-                    if flatness > 1e-9
+                    if self.exact
+                        && flatness > 1e-9
                         && self.objective.flatness(&theta, factor.ldl.pivots()) < 1e-3 * flatness
                     {
                         length *= 0.25;

@@ -41,8 +41,11 @@ pub(super) fn standardise(sample: &mut Sample, runner: &Runner) -> Result<()> {
                 && magnitude > 0.0
                 && !(1.0 / LARGEST..LARGEST).contains(&magnitude)
             {
-                let name =
-                    if term < equation.basis.terms() { equation.name(term) } else { sample.outcome.ends().outcome().into() };
+                let name = if term < equation.basis.terms() {
+                    equation.name(term)
+                } else {
+                    sample.outcome.ends().outcome().into()
+                };
                 let (name, size) = (list(&[name]), text::significant(magnitude, 2));
                 return Err(error!(
                     Data,

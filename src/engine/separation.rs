@@ -247,7 +247,8 @@ pub fn explain(sample: &Sample, model: &dyn Model, runner: &Runner, parts: &[f64
 
 /// The error for columns that predict something perfectly, with any more `advice`.
 pub fn perfect(names: &[String], what: &str, advice: &str) -> Error {
-    let (verb, it) = if names.len() == 1 { ("predicts", "it") } else { ("together predict", "one") };
+    let (verb, it) =
+        if names.len() == 1 { ("predicts", "it") } else { ("together predict", "one") };
     let names = list(names);
     error!(
         NoMaximum,

@@ -1,7 +1,9 @@
 //! Survival curves, with or without a model.
 
 use super::data::{mills_data, rows};
-use super::error::{MILLS_ERROR_ARGUMENT, create, meaning, mills_error, mills_status, required, set};
+use super::error::{
+    MILLS_ERROR_ARGUMENT, create, meaning, mills_error, mills_status, required, set,
+};
 use super::fit::{inner, mills_fit};
 use super::options::{mills_options, with_options, with_rows};
 use super::survival::spells;
@@ -36,16 +38,30 @@ pub const MILLS_BASELINE_GOMPERTZ: mills_baseline = 3;
 
 /// The scale of the confidence bands of survival curves. The default is `MILLS_BAND_LOGLOG`.
 #[unsafe(no_mangle)]
-pub extern "C" fn mills_options_set_band(options: Option<&mut mills_options>, band: mills_band) -> mills_status {
-    let Ok(band) = meaning(band, &[Band::LogLog, Band::Log, Band::Plain], "MILLS_BAND") else { return MILLS_ERROR_ARGUMENT };
+pub extern "C" fn mills_options_set_band(
+    options: Option<&mut mills_options>,
+    band: mills_band,
+) -> mills_status {
+    let Ok(band) = meaning(band, &[Band::LogLog, Band::Log, Band::Plain], "MILLS_BAND") else {
+        return MILLS_ERROR_ARGUMENT;
+    };
     set(options, |options| options.band = Some(band))
 }
 
 /// The baseline of a Cox model's curves. The default is `MILLS_BASELINE_STEPS`. Any other is fitted
 /// by maximum likelihood with the coefficients held, and its curves go on past the last event.
 #[unsafe(no_mangle)]
-pub extern "C" fn mills_options_set_baseline(options: Option<&mut mills_options>, baseline: mills_baseline) -> mills_status {
-    let Ok(baseline) = meaning(baseline, &[None, Some(Baseline::Constant), Some(Baseline::Weibull), Some(Baseline::Gompertz)], "MILLS_BASELINE") else { return MILLS_ERROR_ARGUMENT };
+pub extern "C" fn mills_options_set_baseline(
+    options: Option<&mut mills_options>,
+    baseline: mills_baseline,
+) -> mills_status {
+    let Ok(baseline) = meaning(
+        baseline,
+        &[None, Some(Baseline::Constant), Some(Baseline::Weibull), Some(Baseline::Gompertz)],
+        "MILLS_BASELINE",
+    ) else {
+        return MILLS_ERROR_ARGUMENT;
+    };
     set(options, |options| options.baseline = baseline)
 }
 
@@ -58,7 +74,10 @@ unsafe fn by_groups(
     // SAFETY: the contract is passed on.
     unsafe {
         let groups = optional(groups, "`groups`")?;
-        with_rows(options, spells(time, event)?, |data, options| body(data, groups.as_ref(), options)).map(mills_table::new)
+        with_rows(options, spells(time, event)?, |data, options| {
+            body(data, groups.as_ref(), options)
+        })
+        .map(mills_table::new)
     }
 }
 
@@ -106,7 +125,9 @@ pub unsafe extern "C" fn mills_kaplan_meier_quantiles(
 ) -> mills_status {
     // SAFETY: the contract is passed on.
     create(table, error, || unsafe {
-        by_groups([time, event, groups], options, |data, groups, options| kaplan_meier_quantiles(data, groups, probability, options))
+        by_groups([time, event, groups], options, |data, groups, options| {
+            kaplan_meier_quantiles(data, groups, probability, options)
+        })
     })
 }
 
@@ -124,7 +145,9 @@ pub unsafe extern "C" fn mills_logrank(
 ) -> mills_status {
     // SAFETY: the contract is passed on.
     create(table, error, || unsafe {
-        by_groups([time, event, groups], options, |data, groups, options| logrank(data, required(groups, "`groups`")?, options))
+        by_groups([time, event, groups], options, |data, groups, options| {
+            logrank(data, required(groups, "`groups`")?, options)
+        })
     })
 }
 
@@ -164,7 +187,9 @@ pub unsafe extern "C" fn mills_fit_quantiles(
     // SAFETY: the contract is passed on.
     create(table, error, || unsafe {
         let profiles = rows(Some(required(profiles, "`profiles`")?))?;
-        of_fit((fit, data), options, |fit, data, options| fit.quantiles(data, &profiles, probability, options))
+        of_fit((fit, data), options, |fit, data, options| {
+            fit.quantiles(data, &profiles, probability, options)
+        })
     })
 }
 
@@ -182,7 +207,9 @@ pub unsafe extern "C" fn mills_fit_baseline(
     // SAFETY: the contract is passed on.
     create(table, error, || unsafe {
         let reference = optional(reference, "`reference`")?;
-        of_fit((fit, data), options, |fit, data, options| fit.baseline(data, reference.as_ref(), options))
+        of_fit((fit, data), options, |fit, data, options| {
+            fit.baseline(data, reference.as_ref(), options)
+        })
     })
 }
 
@@ -201,7 +228,8 @@ pub unsafe extern "C" fn mills_fit_baseline_parameters(
     // SAFETY: the contract is passed on.
     create(table, error, || unsafe {
         let reference = optional(reference, "`reference`")?;
-        of_fit((fit, data), options, |fit, data, options| fit.baseline_parameters(required(data, "`data`")?, reference.as_ref(), options))
+        of_fit((fit, data), options, |fit, data, options| {
+            fit.baseline_parameters(required(data, "`data`")?, reference.as_ref(), options)
+        })
     })
 }
-

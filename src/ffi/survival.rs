@@ -50,7 +50,10 @@ fn transform_of(transform: mills_transform) -> Result<Transform> {
     meaning(transform, &[KaplanMeier, Rank, Log, Identity], "MILLS_TRANSFORM")
 }
 
-pub(super) unsafe fn spells<'a>(time: Option<&mills_vector>, event: Option<&mills_vector>) -> Result<Data<'a>> {
+pub(super) unsafe fn spells<'a>(
+    time: Option<&mills_vector>,
+    event: Option<&mills_vector>,
+) -> Result<Data<'a>> {
     // SAFETY: the contract is passed on.
     let (time, event) = unsafe { (vector(time, "`time`")?, vector(event, "`event`")?) };
     Ok(Data { y: Some(time), ..Data::default() }.ending(event))
@@ -58,8 +61,13 @@ pub(super) unsafe fn spells<'a>(time: Option<&mills_vector>, event: Option<&mill
 
 /// The rule for ties in a Cox model. The default is Efron's.
 #[unsafe(no_mangle)]
-pub extern "C" fn mills_options_set_ties(options: Option<&mut mills_options>, ties: mills_ties) -> mills_status {
-    let Ok(ties) = meaning(ties, &[Ties::Efron, Ties::Breslow], "MILLS_TIES") else { return MILLS_ERROR_ARGUMENT };
+pub extern "C" fn mills_options_set_ties(
+    options: Option<&mut mills_options>,
+    ties: mills_ties,
+) -> mills_status {
+    let Ok(ties) = meaning(ties, &[Ties::Efron, Ties::Breslow], "MILLS_TIES") else {
+        return MILLS_ERROR_ARGUMENT;
+    };
     set(options, |options| options.ties = Some(ties))
 }
 
@@ -135,7 +143,8 @@ pub unsafe extern "C" fn mills_fit_ph_test(
     // SAFETY: the contract is passed on.
     create(table, error, || unsafe {
         let (fit, data, transform) = (inner(fit)?, rows(data)?, transform_of(transform)?);
-        with_options(options, |options| fit.proportional_hazards_test(&data, transform, options)).map(mills_table::new)
+        with_options(options, |options| fit.proportional_hazards_test(&data, transform, options))
+            .map(mills_table::new)
     })
 }
 
@@ -154,8 +163,9 @@ pub unsafe extern "C" fn mills_fit_schoenfeld_svg(
     // SAFETY: the contract is passed on.
     create(bytes, error, || unsafe {
         let (fit, data, transform) = (inner(fit)?, rows(data)?, transform_of(transform)?);
-        let text = with_options(options, |options| fit.schoenfeld_svg(&data, parameter, transform, options))?;
+        let text = with_options(options, |options| {
+            fit.schoenfeld_svg(&data, parameter, transform, options)
+        })?;
         Ok(mills_bytes::new(text.into()))
     })
 }
-

@@ -205,7 +205,13 @@ pub fn likelihood_ratio_test(one: &Fit, other: &Fit) -> Result<Test> {
     let same = |name: &str| {
         small.statistic(name).map(f64::to_bits) == large.statistic(name).map(f64::to_bits)
     };
-    let same_sample = small.family.sides.into_iter().flatten().chain(["lower", "upper", "strata", "delayed_entry"]).all(same)
+    let same_sample = small
+        .family
+        .sides
+        .into_iter()
+        .flatten()
+        .chain(["lower", "upper", "strata", "delayed_entry"])
+        .all(same)
         && small.classes() == large.classes()
         && small.origin.weights == large.origin.weights
         && small.origin.fingerprint.matches(&large.origin.fingerprint);

@@ -80,14 +80,17 @@ impl Fit {
 
     /// How a kind of residual is reported.
     pub(crate) fn natural(&self, kind: Residual, partial: &Partial) -> Result<Natural> {
-        let (basis, width, len) = (&self.working.chart.linear[0].0, partial.x.width, self.coef.len());
+        let (basis, width, len) =
+            (&self.working.chart.linear[0].0, partial.x.width, self.coef.len());
         let by_rows = |rows: Vec<Vec<f64>>| DMatrix::from_fn(width, len, |j, k| rows[j][k]);
         let each = |matrix: DMatrix<f64>, map: &dyn Fn(&[f64]) -> Vec<f64>| {
             by_rows(matrix.as_slice().chunks(width.max(1)).map(map).collect())
         };
         let (mut shift, events) = (vec![0.0; len], partial.x.sample.tally.sides[1]);
         let matrix = match kind {
-            Residual::Dfbeta => each(self.inverse_information(partial)?, &|own| basis.to_terms(own)),
+            Residual::Dfbeta => {
+                each(self.inverse_information(partial)?, &|own| basis.to_terms(own))
+            }
             Residual::ScaledSchoenfeld => {
                 shift.clone_from(&self.coef);
                 each(self.inverse_information(partial)? * events, &|own| basis.to_terms(own))
@@ -109,7 +112,9 @@ impl Fit {
                 Argument,
                 "a Cox model has martingale, deviance, score and Schoenfeld residuals, and dfbeta"
             )),
-            Residual::Generalised | Residual::Martingale => martingales(&partial, out, |own, _| own),
+            Residual::Generalised | Residual::Martingale => {
+                martingales(&partial, out, |own, _| own)
+            }
             Residual::Deviance => martingales(&partial, out, |own, event| {
                 let log = if event > 0.0 { (-own).ln_1p() } else { 0.0 };
                 (-2.0 * (own + log)).max(0.0).sqrt().copysign(own)
@@ -120,7 +125,8 @@ impl Fit {
             }
             Residual::Score | Residual::Dfbeta => {
                 // To drop an observation is to take 1 from a frequency, but all of another weight.
-                let is_whole = kind == Residual::Dfbeta && self.origin.weights != Some(WeightKind::Frequency);
+                let is_whole =
+                    kind == Residual::Dfbeta && self.origin.weights != Some(WeightKind::Frequency);
                 let natural = self.natural(kind, &partial)?;
                 natural.write(&partial.into_scores()?, (!is_whole).then_some(1.0), out, runner)
             }
@@ -138,7 +144,8 @@ impl Fit {
 
 /// Writes a function of each row's martingale residual and its event.
 fn martingales(partial: &Partial, out: &mut [f64], map: impl Fn(f64, f64) -> f64) -> Result<()> {
-    let (sets, sample, mut hazards) = (partial.sets, partial.x.sample, partial.hazards.borrow_mut());
+    let (sets, sample, mut hazards) =
+        (partial.sets, partial.x.sample, partial.hazards.borrow_mut());
     check_buffer("out", out.len(), Some(sample.rows))?;
     hazards.expect(|_, step, _| step.deaths);
     out.fill(f64::NAN);
@@ -152,7 +159,13 @@ fn martingales(partial: &Partial, out: &mut [f64], map: impl Fn(f64, f64) -> f64
 
 impl Natural {
     /// Writes the rows in the caller's order. Weighted ones can be brought to another `weight`.
-    fn write(&self, sorted: &Sorted, weight: Option<f64>, out: &mut [f64], runner: &Runner) -> Result<()> {
+    fn write(
+        &self,
+        sorted: &Sorted,
+        weight: Option<f64>,
+        out: &mut [f64],
+        runner: &Runner,
+    ) -> Result<()> {
         let (width, len) = self.matrix.shape();
         check_buffer("out", out.len(), sorted.sample.rows.checked_mul(len))?;
         runner.write(&sorted.pass(0, width + 2), ([out], len), &|block, scratch, [out]| {
@@ -174,6 +187,11 @@ impl Natural {
 
     /// Parameter `k`'s values on a block, without the shift.
     pub(crate) fn column(&self, span: &Span, working: &[Column], k: usize, out: &mut Column) {
-        combine(span, working, &self.matrix.as_slice()[k * self.matrix.nrows()..][..self.matrix.nrows()], out);
+        combine(
+            span,
+            working,
+            &self.matrix.as_slice()[k * self.matrix.nrows()..][..self.matrix.nrows()],
+            out,
+        );
     }
 }

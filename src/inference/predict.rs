@@ -170,7 +170,7 @@ impl Fit {
                 if wants_errors {
                     predictor.chain.spread(block, &values[1..], gradient);
                     quadratic(span, gradient, covariance.as_slice(), variance);
-for_rows!(span, i => {
+                    for_rows!(span, i => {
                         let error = variance.at(i).at_least(0.0).sqrt();
                         variance.set(i, values[0].at(i).infinite().pick(f64::NAN, error));
                     });

@@ -230,7 +230,9 @@ impl Fit {
         ];
         for (role, vector, fitted) in roles {
             match (vector.is_some(), fitted) {
-                (true, false) => return Err(error!(Argument, "the data have `{role}` but the fit has none")),
+                (true, false) => {
+                    return Err(error!(Argument, "the data have `{role}` but the fit has none"));
+                }
                 (false, true) if screens => {
                     return Err(error!(Argument, "the fit has `{role}`, so `time` needs that too"));
                 }

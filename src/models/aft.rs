@@ -50,7 +50,9 @@ macro_rules! family {
             outcome: &Spell::Logged,
             model: |_| Box::new($law),
             targets: &[
-                Target::new("median", |inputs, out| $law.multiple($law.median(inputs), inputs, out)),
+                Target::new("median", |inputs, out| {
+                    $law.multiple($law.median(inputs), inputs, out)
+                }),
                 Target::new("mean", |inputs, out| $law.multiple($law.mean(inputs), inputs, out)),
                 Target::index("index"),
                 Target {
@@ -107,12 +109,16 @@ impl Distribution {
             }
             Lognormal => {
                 let (tail, one) = (log_cdf(-z), Lanes::splat(z.simd(), 1.0));
-                [[tail.value, tail.mills, tail.curvature], [(-0.5 * z).mul_add(z, -LN_ROOT_2PI), z, one]]
+                [
+                    [tail.value, tail.mills, tail.curvature],
+                    [(-0.5 * z).mul_add(z, -LN_ROOT_2PI), z, one],
+                ]
             }
             Loglogistic => {
                 let odds = exp_negative(-z.abs());
                 let (likelier, log) = (1.0 / (1.0 + odds), (-z).at_most(0.0) - ln_1p(odds));
-                let (hazard, bend) = (z.gt(0.0).pick(likelier, odds * likelier), odds * likelier * likelier);
+                let (hazard, bend) =
+                    (z.gt(0.0).pick(likelier, odds * likelier), odds * likelier * likelier);
                 [[log, hazard, bend], [z + 2.0 * log, 2.0 * hazard - 1.0, 2.0 * bend]]
             }
         }
@@ -136,7 +142,9 @@ impl Distribution {
             Exponential => [0.0; 2],
             Weibull => [ln_gamma(1.0 + sigma), digamma(1.0 + sigma)],
             Lognormal => [0.5 * sigma * sigma, sigma],
-            Loglogistic if sigma < 1.0 => [(angle / angle.sin()).ln(), 1.0 / sigma - PI / angle.tan()],
+            Loglogistic if sigma < 1.0 => {
+                [(angle / angle.sin()).ln(), 1.0 / sigma - PI / angle.tan()]
+            }
             Loglogistic => [f64::INFINITY, f64::NAN],
         }
     }
@@ -196,15 +204,18 @@ impl Model for Distribution {
 
     /// Least squares on the log times, made longer and more spread as censoring calls for.
     fn start(&self, sample: &Sample) -> Vec<f64> {
-        let (equation, events) = (&sample.equations[0], sample.tally.sides[1] / sample.tally.weight());
-        let (regression, mut theta) = (&equation.regression, equation.regression.coefficients.clone());
+        let (equation, events) =
+            (&sample.equations[0], sample.tally.sides[1] / sample.tally.weight());
+        let (regression, mut theta) =
+            (&equation.regression, equation.regression.coefficients.clone());
         let (mean, spread) = match self {
             Weibull | Exponential => (-0.58, 1.28),
             Lognormal => (0.0, 1.0),
             Loglogistic => (0.0, 1.81),
         };
         let residual = regression.residual.max(regression.rounding);
-        let sigma = if *self == Exponential { 1.0 } else { residual / spread / events.max(0.1).sqrt() };
+        let sigma =
+            if *self == Exponential { 1.0 } else { residual / spread / events.max(0.1).sqrt() };
         if equation.basis.has_intercept() {
             theta[0] -= sigma * (mean + 0.6 * spread * events.ln());
         }

@@ -33,7 +33,10 @@ const COX: Family = Family {
     equations: &[Shape::on_x(Response::Other)],
     is_likelihood: false,
     targets: &[
-        Target { share: Share::Slopes, ..Target::new("hazard_ratio", formula!(|[index]| index.exp())) },
+        Target {
+            share: Share::Slopes,
+            ..Target::new("hazard_ratio", formula!(|[index]| index.exp()))
+        },
         Target { share: Share::Slopes, ..Target::index("index") },
     ],
     ..TIMED
@@ -118,7 +121,8 @@ impl Search<'_> {
         let sets = Levels::new(&sample, &self.directions, runner)?.risk_sets(&sample, runner)?;
         let equation = &sample.equations[0];
         if !sets.compares() && !self.directions.is_empty() {
-            let used = |col: &usize| self.directions.iter().any(|own| own.coefficients[*col] != 0.0);
+            let used =
+                |col: &usize| self.directions.iter().any(|own| own.coefficients[*col] != 0.0);
             let names = (0..equation.basis.terms()).filter(used).map(|col| equation.name(col));
             return Err(perfect(&names.collect::<Vec<_>>(), "the order of the events", ""));
         }
@@ -130,7 +134,8 @@ impl Search<'_> {
             }
         }
 
-        let (partial, kept) = (Partial::new(&sample, &sets, self.ties, runner)?, equation.basis.kept());
+        let (partial, kept) =
+            (Partial::new(&sample, &sets, self.ties, runner)?, equation.basis.kept());
         let null = Newton::at(&partial, vec![0.0; kept.len()])?;
         let redundant = partial.null_space(&null.sums.information);
         if !redundant.is_empty() {
@@ -184,7 +189,9 @@ impl Search<'_> {
         }
         match (ending, partial.null_space(&newton.sums.information).first()) {
             _ if stop.iterations == 0 => Ok(Ok(Maximum::unmoved(newton.theta, newton.sums))),
-            (_, Some(&(j, _))) => Err(flat_along(&list(&[equation.name(equation.basis.kept()[j])]))),
+            (_, Some(&(j, _))) => {
+                Err(flat_along(&list(&[equation.name(equation.basis.kept()[j])])))
+            }
             (Ending::Converged, _) => Ok(Ok(Maximum::reached(newton))),
             _ => Err(unfinished(&newton, ending)),
         }
@@ -207,7 +214,8 @@ impl Search<'_> {
         };
         let mut sample = sample.clone();
         sample.equations[0].separating = self.separating(sample.equations[0].basis.kept());
-        let mut fit = Fit::new(self.family, &Likelihood::new(&sample, &LeastSquares, runner), solution)?;
+        let mut fit =
+            Fit::new(self.family, &Likelihood::new(&sample, &LeastSquares, runner), solution)?;
         fit.mark_converged(maximum.converged);
         fit.gradient = fit.working.chart.gradient(&maximum.theta, &maximum.sums.gradient);
         fit.gradient.iter_mut().for_each(|slope| *slope *= sample.reported_scale());

@@ -2,10 +2,9 @@
 
 mod aft;
 mod binary;
-mod cox;
-pub(crate) mod spell;
 mod categories;
 mod correlated;
+mod cox;
 mod custom;
 pub(crate) mod estimator;
 mod firth;
@@ -26,6 +25,7 @@ mod probit;
 mod rho_fit;
 mod selection;
 mod selection_targets;
+pub(crate) mod spell;
 mod switching;
 mod tobit;
 mod treatment;

@@ -107,7 +107,8 @@ fn number(value: f64, digits: usize) -> String {
 fn thinned(points: &[Point], pixel: impl Fn(&Point) -> (i32, i32)) -> Vec<Point> {
     let mut kept: Vec<Point> = Vec::new();
     for point in finite(points) {
-        if matches!(&kept[..], [.., a, b] if pixel(a).0 == pixel(b).0 && pixel(b).0 == pixel(&point).0) {
+        if matches!(&kept[..], [.., a, b] if pixel(a).0 == pixel(b).0 && pixel(b).0 == pixel(&point).0)
+        {
             kept.pop();
         }
         kept.push(point);
@@ -149,7 +150,9 @@ impl Figure<'_> {
             .max_light_lines(0)
             .bold_line_style(BLACK.mix(0.08))
             .label_style(("sans-serif", 15))
-            .x_label_formatter(&|&x| self.tick.map_or_else(|| number(x, 10), |tick| number(tick(x), 3)))
+            .x_label_formatter(&|&x| {
+                self.tick.map_or_else(|| number(x, 10), |tick| number(tick(x), 3))
+            })
             .y_label_formatter(&|&y| number(y, 10))
             .x_desc(fitted(&self.axes[0], LONGEST[1]))
             .y_desc(fitted(&self.axes[1], LONGEST[1]))
@@ -169,7 +172,8 @@ impl Figure<'_> {
                 }
                 Mark::Dots(points) => {
                     // Many dots are thinned to one in each square, so that the rare ones stay.
-                    let (side, mut taken) = (if points.len() > 1500 { 11 } else { 1 }, HashSet::new());
+                    let (side, mut taken) =
+                        (if points.len() > 1500 { 11 } else { 1 }, HashSet::new());
                     for point in finite(points) {
                         if taken.insert((pixel(&point).0 / side, pixel(&point).1 / side)) {
                             area.draw(&Circle::new(point, 2, dot.filled()))?;
@@ -180,10 +184,15 @@ impl Figure<'_> {
             let Some(label) = label else { continue };
             match mark {
                 Mark::Line(_) => legend.draw(&PathElement::new([(0, entry), (22, entry)], line))?,
-                Mark::Band(_) => legend.draw(&Rectangle::new([(0, entry - 6), (22, entry + 6)], shade.filled()))?,
+                Mark::Band(_) => legend
+                    .draw(&Rectangle::new([(0, entry - 6), (22, entry + 6)], shade.filled()))?,
                 Mark::Dots(_) => legend.draw(&Circle::new((11, entry), 2, dot.filled()))?,
             }
-            legend.draw(&Text::new(fitted(label, LONGEST[0]), (30, entry - 6), ("sans-serif", 15)))?;
+            legend.draw(&Text::new(
+                fitted(label, LONGEST[0]),
+                (30, entry - 6),
+                ("sans-serif", 15),
+            ))?;
             entry += 22;
         }
         Ok(root.present()?)

@@ -35,7 +35,8 @@ impl Table {
                 None => return Err(error!(Argument, "this kind of table has no picture")),
             };
             figure.title = title.map_or(figure.title, Into::into);
-            let lines = figure.series.iter_mut().filter(|series| matches!(series.mark, Mark::Line(_)));
+            let lines =
+                figure.series.iter_mut().filter(|series| matches!(series.mark, Mark::Line(_)));
             let mut lines: Vec<_> = lines.collect();
             if let Some(given) = labels.map(<[_]>::len).filter(|&given| given != lines.len()) {
                 return Err(error!(Argument, "there are {given} labels for {} lines", lines.len()));
@@ -55,7 +56,10 @@ impl Table {
         let curves = || rows.chunk_by(|a, b| labels(a) == labels(b));
         if let count @ 1.. = curves().skip(MOST_CURVES).count() {
             let count = count + MOST_CURVES;
-            return Err(error!(TooLarge, "{count} curves are more than the limit of {MOST_CURVES}"));
+            return Err(error!(
+                TooLarge,
+                "{count} curves are more than the limit of {MOST_CURVES}"
+            ));
         }
         let mut figure = Figure {
             title: format!("Survival, with {}% confidence bands", (1e6 * level).round() / 1e4),
@@ -78,11 +82,16 @@ impl Table {
         }
         let varies = |&k: &usize| curves().any(|curve| labels(curve[0])[k] != labels(rows[0])[k]);
         // The number of a curve says nothing where its label differs from all the others'.
-        let shown: Vec<_> = (usize::from(self.headings[0].name == "curve")..2).filter(varies).collect();
+        let shown: Vec<_> =
+            (usize::from(self.headings[0].name == "curve")..2).filter(varies).collect();
         for (colour, curve) in curves().enumerate() {
             let name = |&k: &usize| format!("{} {}", self.headings[k].name, exact(curve[0][k]));
             let label = shown.iter().map(name).collect::<Vec<_>>().join(", ");
-            figure.add(Mark::Line(trace(curve, 3)), colour, Some(label).filter(|own| !own.is_empty()));
+            figure.add(
+                Mark::Line(trace(curve, 3)),
+                colour,
+                Some(label).filter(|own| !own.is_empty()),
+            );
         }
         Ok(figure)
     }

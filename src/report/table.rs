@@ -37,7 +37,9 @@ impl Style {
             Self::Estimate if (1e-4..1.0).contains(&size) => format!("{value:.7}"),
             Self::Estimate if (1.0..1e10).contains(&size) => significant(value, 7),
             Self::Statistic if size < 1e7 => format!("{value:.2}"),
-            Self::Precise | Self::Short if value.fract() == 0.0 && size < 1e15 => format!("{value}"),
+            Self::Precise | Self::Short if value.fract() == 0.0 && size < 1e15 => {
+                format!("{value}")
+            }
             Self::Precise => significant(value, 10),
             Self::Short => exact(significant(value, 7).parse().unwrap_or(value)),
             _ => format!("{value:.3e}"),

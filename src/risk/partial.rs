@@ -192,7 +192,12 @@ impl Space {
     }
 
     /// Makes room for some steps, and fetches the rows that leave at them.
-    fn prepare<const N: usize>(&mut self, sets: &RiskSets, steps: Range<usize>, x: &[f64]) -> Result<()> {
+    fn prepare<const N: usize>(
+        &mut self,
+        sets: &RiskSets,
+        steps: Range<usize>,
+        x: &[f64],
+    ) -> Result<()> {
         let width = self.tile.columns.len();
         let rows = (2 * steps.len()).next_multiple_of(ROWS);
         grow(&mut self.means, rows * width.next_multiple_of(N), 0.0)?;
@@ -276,7 +281,8 @@ impl Objective for Partial<'_> {
     }
 
     fn flatness(&self, _: &[f64], pivots: &[f64]) -> f64 {
-        let share = |(pivot, usual): (&f64, &f64)| if pivot.is_finite() { pivot / usual } else { 0.0 };
+        let share =
+            |(pivot, usual): (&f64, &f64)| if pivot.is_finite() { pivot / usual } else { 0.0 };
         pivots.iter().zip(&*self.usual.borrow()).map(share).fold(1.0, f64::min)
     }
 
@@ -285,6 +291,6 @@ impl Objective for Partial<'_> {
     }
 
     fn hessian_cost(&self) -> f64 {
-        1.0 + self.x.width as f64 / 50.0
+        1.0 + self.x.width as f64 / 25.0
     }
 }

@@ -49,7 +49,8 @@ fn by_windows(
     let (sets, risk, width) = (hazards.sets, &hazards.risk[..], x.width);
     let mut kept = Buffer::zeros(sets.steps.len())?;
     for columns in pieces(0..width, SPAN) {
-        let mut window = Window { values: &mut x.values[columns.start..], width, len: columns.len() };
+        let mut window =
+            Window { values: &mut x.values[columns.start..], width, len: columns.len() };
         let (kept, mut total) = (&mut kept[..], Total::ZERO);
         for steps in pieces(0..sets.steps.len(), STEPS) {
             runner.poll()?;
@@ -70,7 +71,8 @@ impl<'a> Partial<'a> {
         by_windows(&mut self.x, (&hazards, self.runner), mean, |window, means| {
             let mut next = 0;
             for (step, &mean) in sets.steps.iter().zip(means) {
-                (next..step.events().start).for_each(|place| window.set(place, Row([f64::NAN; SPAN])));
+                (next..step.events().start)
+                    .for_each(|place| window.set(place, Row([f64::NAN; SPAN])));
                 step.events().for_each(|place| window.set(place, window.get(place) - mean));
                 next = step.events().end;
             }
@@ -83,30 +85,40 @@ impl<'a> Partial<'a> {
     pub fn into_scores(mut self) -> Result<Sorted<'a>> {
         let (mut hazards, sets) = (self.hazards.into_inner(), self.sets);
         hazards.expect(|_, step, risk| if risk.is_decided(step) { 0.0 } else { step.deaths });
-        let (risk, risks, residual) = (&hazards.risk[..], &hazards.steps[..], &hazards.residual[..]);
+        let (risk, risks, residual) =
+            (&hazards.risk[..], &hazards.steps[..], &hazards.residual[..]);
         let mut past = Past::new(sets)?;
-        by_windows(&mut self.x, (&hazards, self.runner), |_, [all, _]| all, |window, totals| {
-            let (mut history, mut next) = (past.history(sets), sets.rows.len());
-            for (k, step) in sets.steps.iter().enumerate().rev() {
-                (step.joining().end..next).for_each(|place| window.set(place, Row::ZERO));
-                next = step.joining().start;
-                let (own, counts) = (&risks[k], f64::from(!risks[k].is_decided(step)));
-                let events =
-                    step.events().fold(Row::ZERO, |sum, place| sum + window.get(place) * risk[place]);
-                let (means @ [mean, gap], deaths) = (own.means([totals[k], events]), counts * step.deaths);
-                history.advance(k, own.drift(means) * deaths);
-                for place in step.censored() {
-                    let score = window.get(place) * residual[place] + history.of(place) * risk[place];
-                    window.set(place, score);
+        by_windows(
+            &mut self.x,
+            (&hazards, self.runner),
+            |_, [all, _]| all,
+            |window, totals| {
+                let (mut history, mut next) = (past.history(sets), sets.rows.len());
+                for (k, step) in sets.steps.iter().enumerate().rev() {
+                    (step.joining().end..next).for_each(|place| window.set(place, Row::ZERO));
+                    next = step.joining().start;
+                    let (own, counts) = (&risks[k], f64::from(!risks[k].is_decided(step)));
+                    let events = step
+                        .events()
+                        .fold(Row::ZERO, |sum, place| sum + window.get(place) * risk[place]);
+                    let (means @ [mean, gap], deaths) =
+                        (own.means([totals[k], events]), counts * step.deaths);
+                    history.advance(k, own.drift(means) * deaths);
+                    for place in step.censored() {
+                        let score =
+                            window.get(place) * residual[place] + history.of(place) * risk[place];
+                        window.set(place, score);
+                    }
+                    let spared = (mean * own.lag + gap * own.scatter) * (deaths * own.inverse);
+                    for place in step.events() {
+                        let score = window.get(place) * residual[place]
+                            - mean * (counts * sets.weight(place));
+                        window.set(place, score + (history.of(place) - spared) * risk[place]);
+                    }
                 }
-                let spared = (mean * own.lag + gap * own.scatter) * (deaths * own.inverse);
-                for place in step.events() {
-                    let score = window.get(place) * residual[place] - mean * (counts * sets.weight(place));
-                    window.set(place, score + (history.of(place) - spared) * risk[place]);
-                }
-            }
-            (0..next).for_each(|place| window.set(place, Row::ZERO));
-        })?;
+                (0..next).for_each(|place| window.set(place, Row::ZERO));
+            },
+        )?;
         Ok(self.x)
     }
 

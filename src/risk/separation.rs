@@ -39,7 +39,12 @@ impl Levels {
             let (sample, rows) = (&sample, Rows::all(sample.rows));
             let pass = Pass { sample, rows, equations: &[0], sums: 0, scratch: 1 };
             runner.write(&pass, ([&mut levels], 1), &|block, scratch, [out]| {
-                combine(&block.span, block.frames[0].design(), &direction.coefficients, &mut scratch[0]);
+                combine(
+                    &block.span,
+                    block.frames[0].design(),
+                    &direction.coefficients,
+                    &mut scratch[0],
+                );
                 block.deliver(&scratch[0], out);
                 Ok(())
             })?;
@@ -55,7 +60,8 @@ impl Levels {
             let item = |(row, &level)| Item { key: sort::key(level), row: row as u32, tag: 0 };
             let mut items = Buffer::collect(levels.iter().enumerate().map(item))?;
             sort(&mut items, &mut Buffer::zeros(levels.len())?, runner)?;
-            let near = |a: &Item, b: &Item| sort::value(b.key) - sort::value(a.key) <= direction.tolerance;
+            let near =
+                |a: &Item, b: &Item| sort::value(b.key) - sort::value(a.key) <= direction.tolerance;
             for run in items.chunk_by(near) {
                 run.iter().for_each(|item| levels[item.row as usize] = sort::value(run[0].key));
             }
@@ -95,7 +101,8 @@ impl RiskSets {
         let mut found = false;
         for stratum in parted.flat_map(|(_, strata)| &self.strata[strata]) {
             let places = stratum.places();
-            if stratum.steps().is_empty() || (places.len() == 1 && self.weight(places.start) == 1.0) {
+            if stratum.steps().is_empty() || (places.len() == 1 && self.weight(places.start) == 1.0)
+            {
                 self.rows[places].iter().for_each(|&row| aside[row as usize] = true);
                 found = true;
             }
@@ -147,7 +154,8 @@ impl Partial<'_> {
         let (mut values, mut total) = (Buffer::zeros(self.sets.rows.len())?, vec![0.0; step.len()]);
         let guesses = [&step, &newton.theta].map(|target| part_in(&free, target));
         let simple = free.len();
-        for (number, candidate) in free.into_iter().map(|(_, null)| null).chain(guesses).enumerate() {
+        for (number, candidate) in free.into_iter().map(|(_, null)| null).chain(guesses).enumerate()
+        {
             let tolerance = self.direction(&candidate).tolerance;
             if tolerance == 0.0 || (number >= simple && total.iter().any(|own| *own != 0.0)) {
                 continue;

@@ -159,7 +159,8 @@ impl RiskSets {
     /// The places that leave on the way to some steps.
     #[inline(always)]
     pub fn leaving(&self, steps: Range<usize>) -> &[u32] {
-        let end = |steps: usize| steps.checked_sub(1).map_or(0, |k| self.steps[k].left as usize / 2);
+        let end =
+            |steps: usize| steps.checked_sub(1).map_or(0, |k| self.steps[k].left as usize / 2);
         &self.leavers[end(steps.start)..end(steps.end)]
     }
 
@@ -195,7 +196,8 @@ impl RiskSets {
                 }
             }
             let end = times[own[0].tag as usize / 2];
-            strata[number] = Stratum { end, places: [first_place, place], steps: [first_step, count] };
+            strata[number] =
+                Stratum { end, places: [first_place, place], steps: [first_step, count] };
             number += 1;
         }
         steps.truncate(count as usize);

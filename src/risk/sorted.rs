@@ -55,7 +55,8 @@ impl<'a> Sorted<'a> {
         // Threads write rows that lie anywhere, and no two write the same one.
         let cells = &*<[AtomicU64]>::mut_from_bytes(sorted.values.as_mut_bytes())
             .map_err(|_| error!(Internal, "a buffer is misaligned"))?;
-        let pass = Pass { sample, rows: Rows::all(sample.rows), equations: &[0], sums: 0, scratch: 0 };
+        let pass =
+            Pass { sample, rows: Rows::all(sample.rows), equations: &[0], sums: 0, scratch: 0 };
         runner.sum(&pass, &|block, _, _| {
             let design = block.frames[0].design();
             visit_rows(block, places, (cells.as_ptr().addr(), width), |i, start| {

@@ -159,8 +159,7 @@ impl SavedEquation {
         let basis = Basis::from_parts(self.intercept, &standards, residuals, self.kept.clone())?;
         let whole =
             self.separations.iter().all(|(coefficients, _)| coefficients.len() == basis.terms());
-        (whole && basis.terms() <= MAX_COLUMNS + 1)
-            .then_some((basis, self.origin.into()))
+        (whole && basis.terms() <= MAX_COLUMNS + 1).then_some((basis, self.origin.into()))
     }
 }
 

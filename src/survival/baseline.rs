@@ -29,7 +29,9 @@ pub struct Breslow<'a> {
 /// The variance of the weight of some steps' events. Probability weights are not counts.
 pub fn variance_of_events(fit: &Fit, sets: &RiskSets, step: &Step) -> f64 {
     match fit.origin.weights {
-        Some(WeightKind::Probability) => step.events().map(|place| sets.weight(place).powi(2)).sum(),
+        Some(WeightKind::Probability) => {
+            step.events().map(|place| sets.weight(place).powi(2)).sum()
+        }
         _ => step.deaths,
     }
 }
@@ -37,10 +39,14 @@ pub fn variance_of_events(fit: &Fit, sets: &RiskSets, step: &Step) -> f64 {
 impl<'a> Breslow<'a> {
     /// From the partial likelihood at the estimates.
     pub fn new(fit: &Fit, partial: Partial<'a>) -> Result<Self> {
-        let (sets, runner, covariance) = (partial.sets, partial.runner, fit.working.covariance.as_slice());
+        let (sets, runner, covariance) =
+            (partial.sets, partial.runner, fit.working.covariance.as_slice());
         let (drifts, own) = partial.into_drifts()?;
-        let (mut hazards, mut variances) = (Buffer::zeros(sets.steps.len())?, Buffer::zeros(sets.steps.len())?);
-        drifts.map(&mut variances, runner, &|span, columns, out| quadratic(span, columns, covariance, out))?;
+        let (mut hazards, mut variances) =
+            (Buffer::zeros(sets.steps.len())?, Buffer::zeros(sets.steps.len())?);
+        drifts.map(&mut variances, runner, &|span, columns, out| {
+            quadratic(span, columns, covariance, out)
+        })?;
         for stratum in sets.strata.iter() {
             let (mut hazard, mut variance) = (0.0, 0.0);
             for k in stratum.steps().rev() {

@@ -5,10 +5,10 @@
 
 use crate::buffer::Buffer;
 use crate::covariance::{Count, meat};
-use crate::data::{Data, Vector};
-use crate::engine::chain::Chain;
 use crate::data::rows::Rows;
 use crate::data::sample::Sample;
+use crate::data::{Data, Vector};
+use crate::engine::chain::Chain;
 use crate::engine::runner::Runner;
 use crate::engine::sort::{self, Item, sort};
 use crate::error::{Result, error};
@@ -59,7 +59,8 @@ impl<'a> Comparison<'a> {
         let len = sets.rows.len();
         let mut items = Buffer::collect((0..len as u32).map(|row| Item { key: 0, row, tag: 0 }))?;
         let (mut spare, mut ranks) = (Buffer::zeros(len)?, Buffer::zeros(len)?);
-        let score = |scores: &Vector, item: &Item| scores.get(sets.rows[item.row as usize] as usize);
+        let score =
+            |scores: &Vector, item: &Item| scores.get(sets.rows[item.row as usize] as usize);
         for stratum in sets.strata.iter() {
             let items = &mut items[stratum.places()];
             for scores in scores.iter().rev() {
@@ -92,7 +93,8 @@ impl<'a> Comparison<'a> {
                 poll(k, runner)?;
                 let step = &sets.steps[k];
                 self.leaving(stratum, k).for_each(|place| at_risk = change(tree, place, -1.0));
-                self.entering(k, step.censored()).for_each(|place| at_risk = change(tree, place, 1.0));
+                self.entering(k, step.censored())
+                    .for_each(|place| at_risk = change(tree, place, 1.0));
                 for place in step.events() {
                     let [below, equal] = tree.around(ranks[place] as usize);
                     parts[place] = parts[place] + Row([below + 0.5 * equal, at_risk]);
@@ -124,7 +126,8 @@ impl<'a> Comparison<'a> {
                 total += step.deaths;
                 step.events().for_each(|place| note(tree, total, place, -1.0));
             }
-            self.staying(stratum, stratum.steps().end).for_each(|place| note(tree, total, place, 1.0));
+            self.staying(stratum, stratum.steps().end)
+                .for_each(|place| note(tree, total, place, 1.0));
             Ok(())
         })
     }
@@ -165,7 +168,11 @@ impl Fit {
     pub fn concordance(&self, data: &Data, options: &Options) -> Result<Table> {
         self.after("concordance", options, &[], |runner| {
             if !self.family.is_timed() {
-                return Err(error!(Argument, "this is for a model of a time, not for {}", self.family.name()));
+                return Err(error!(
+                    Argument,
+                    "this is for a model of a time, not for {}",
+                    self.family.name()
+                ));
             }
             let mut own = self.as_fitted(data, options)?;
             own.weights = own.weights.or_else(|| data.weights.clone());
@@ -174,14 +181,21 @@ impl Fit {
             let sets = RiskSets::new(&sample, own.strata.as_slice(), Times::OfEvents, runner)?;
             let scores = self.risk_scores(&sample, runner)?;
             let scores: Vec<_> = scores.0.iter().map(|own| Vector::from(&own[..])).collect();
-            let (comparison, mut parts) = (Comparison::new(&sets, &scores, runner)?, Buffer::zeros(sets.rows.len())?);
+            let (comparison, mut parts) =
+                (Comparison::new(&sets, &scores, runner)?, Buffer::zeros(sets.rows.len())?);
             let [concordant, tied, pairs] = comparison.as_events(&mut parts, runner)?;
             if pairs <= 0.0 {
-                return Err(error!(Data, "no event has a row that outlives it, so no pair can be compared"));
+                return Err(error!(
+                    Data,
+                    "no event has a row that outlives it, so no pair can be compared"
+                ));
             }
             comparison.as_survivors(&mut parts, runner)?;
-            let (value, mut influences) = ((concordant + 0.5 * tied) / pairs, Sorted::zeros(&sample, &sets, 1)?);
-            for (place, (influence, Row([good, all]))) in influences.values.iter_mut().zip(parts.iter()).enumerate() {
+            let (value, mut influences) =
+                ((concordant + 0.5 * tied) / pairs, Sorted::zeros(&sample, &sets, 1)?);
+            for (place, (influence, Row([good, all]))) in
+                influences.values.iter_mut().zip(parts.iter()).enumerate()
+            {
                 *influence = sets.weight(place) * (good - value * all) / pairs;
             }
             let count = Count { small: false, ..Count::new(&sample, runner, 0, false) };
@@ -189,7 +203,11 @@ impl Fit {
             let mut table = Table::new([("value", Style::Precise)]);
             table.push("concordance", &[value]);
             table.push("se", &[se]);
-            for (name, weight) in [("concordant", concordant), ("discordant", pairs - concordant - tied), ("tied", tied)] {
+            for (name, weight) in [
+                ("concordant", concordant),
+                ("discordant", pairs - concordant - tied),
+                ("tied", tied),
+            ] {
                 table.push(name, &[weight / sample.weight_scale.powi(2)]);
             }
             Ok(table)
@@ -198,14 +216,19 @@ impl Fit {
 
     /// What orders the rows by their risk: their levels in any limit, then their indices.
     fn risk_scores(&self, sample: &Sample, runner: &Runner) -> Result<Levels> {
-        let (mut scores, mut index) = (Levels::new(sample, self.directions(), runner)?, Buffer::zeros(sample.rows)?);
+        let (mut scores, mut index) =
+            (Levels::new(sample, self.directions(), runner)?, Buffer::zeros(sample.rows)?);
         let model = self.model();
         let chain = Chain::new(sample, &*model);
-        runner.write(&chain.pass(Rows::all(sample.rows), 0, 0), ([&mut index], 1), &|block, scratch, [out]| {
-            chain.index(block, &self.working.theta, 0, &mut scratch[0]);
-            block.deliver(&scratch[0], out);
-            sample.check(block, &scratch[..1])
-        })?;
+        runner.write(
+            &chain.pass(Rows::all(sample.rows), 0, 0),
+            ([&mut index], 1),
+            &|block, scratch, [out]| {
+                chain.index(block, &self.working.theta, 0, &mut scratch[0]);
+                block.deliver(&scratch[0], out);
+                sample.check(block, &scratch[..1])
+            },
+        )?;
         scores.0.push(index);
         // A failure-time model's index makes lives longer.
         for scores in scores.0.iter_mut().filter(|_| self.family.ties.is_none()) {

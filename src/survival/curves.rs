@@ -89,7 +89,8 @@ impl Curve<'_> {
                     let k = first(stops.find(|&stop| past(stop - 1))?, past);
                     Some(time(k)).filter(|_| !value(point(k)).is_nan())
                 };
-                reach(target + EQUAL).map_or(f64::NAN, |at| 0.5 * (at + reach(target - EQUAL).unwrap_or(end)))
+                reach(target + EQUAL)
+                    .map_or(f64::NAN, |at| 0.5 * (at + reach(target - EQUAL).unwrap_or(end)))
             }
             Self::Smooth(point) => {
                 // Positive doubles are in the order of their bits.
@@ -119,7 +120,10 @@ impl<'a> Curves<'a> {
     pub fn new(probability: Option<f64>, options: &'a Options, level: f64) -> Result<Self> {
         if let Some(value) = probability.filter(|value| !(*value > 0.0 && *value < 1.0)) {
             let value = exact(value);
-            return Err(error!(Argument, "the probability is {value}; it must lie between 0 and 1"));
+            return Err(error!(
+                Argument,
+                "the probability is {value}; it must lie between 0 and 1"
+            ));
         }
         let horizons = options.horizons.as_ref();
         if horizons.is_some_and(|own| own.is_empty() || own.len() > MOST_CELLS) {
@@ -175,7 +179,8 @@ impl<'a> Curves<'a> {
         extra: impl Fn(usize) -> [f64; N],
     ) -> Result<()> {
         if let Some(probability) = self.probability {
-            let time = |k: usize| curve.crossing(|point| self.survival(point)[k], 1.0 - probability);
+            let time =
+                |k: usize| curve.crossing(|point| self.survival(point)[k], 1.0 - probability);
             let times = [time(0), time(1), time(2)];
             self.values.extend(labels.into_iter().chain(times));
             return Ok(());
@@ -190,9 +195,11 @@ impl<'a> Curves<'a> {
                     return Err(error!(Option, "a smooth curve needs the option `horizons`"));
                 }
             };
-            let ([survival, lower, upper], [hazard, hazard_se]) = (self.survival(point), point.hazard);
+            let ([survival, lower, upper], [hazard, hazard_se]) =
+                (self.survival(point), point.hazard);
             let ([first, second], se) = (labels, survival * point.log_survival[1]);
-            self.values.extend([first, second, time, survival, se, lower, upper, hazard, hazard_se]);
+            self.values
+                .extend([first, second, time, survival, se, lower, upper, hazard, hazard_se]);
             self.values.extend(extra(k));
         }
         Ok(())
@@ -209,7 +216,8 @@ impl<'a> Curves<'a> {
         let columns = labels.into_iter().chain(["time"]).map(short);
         let columns = columns.chain(estimates.map(|name| (name, Style::Estimate)));
         let mut table = Table::new(columns.chain(extra.iter().copied().map(short)));
-        table.picture = Some(Picture::Survival { steps: self.horizons.is_none(), level: self.level });
+        table.picture =
+            Some(Picture::Survival { steps: self.horizons.is_none(), level: self.level });
         table.numbered(self.values)
     }
 }

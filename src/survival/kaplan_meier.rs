@@ -42,8 +42,10 @@ fn tabulate(
         }
         let labels = Vec::from_iter(groups.cloned());
         let sets = RiskSets::new(sample, &labels, Times::All, runner)?;
-        let (estimates, mut curves) = (Estimates::new(&sets)?, Curves::new(probability, options, 0.95)?);
-        curves.reserve(sets.strata.iter().map(|own| curves.rows_for(own.steps().len())).sum(), 3)?;
+        let (estimates, mut curves) =
+            (Estimates::new(&sets)?, Curves::new(probability, options, 0.95)?);
+        curves
+            .reserve(sets.strata.iter().map(|own| curves.rows_for(own.steps().len())).sum(), 3)?;
         for (number, stratum) in sets.strata.iter().enumerate() {
             runner.poll()?;
             let step = |k: usize| stratum.steps().end - 1 - k;
@@ -54,7 +56,8 @@ fn tabulate(
                 end: stratum.end,
                 tolerance: sets.tolerance,
             };
-            let counts = curves.horizons.map(|own| counts_at(own, &sets, stratum, data)).transpose()?;
+            let counts =
+                curves.horizons.map(|own| counts_at(own, &sets, stratum, data)).transpose()?;
             let counts = |k: usize| match &counts {
                 Some(counts) => [counts[3 * k], counts[3 * k + 1], counts[3 * k + 2]],
                 None => {
@@ -83,8 +86,10 @@ impl Estimates {
         let (mut at_risk, mut totals) = (Buffer::zeros(len)?, Buffer::<[f64; 4]>::zeros(len)?);
         let weight = |place: usize| Row([sets.weight(place)]);
         sets.sweep(0..len, &mut Total::default(), weight, |k, step, [Row([n]), _]| {
-            let (d, spared) = (step.deaths, if n - step.deaths > 1e-14 * n { n - step.deaths } else { 0.0 });
-            (at_risk[k], totals[k]) = (n, [(d / spared).ln_1p(), d / n, d / (n * spared), d / (n * n)]);
+            let (d, spared) =
+                (step.deaths, if n - step.deaths > 1e-14 * n { n - step.deaths } else { 0.0 });
+            (at_risk[k], totals[k]) =
+                (n, [(d / spared).ln_1p(), d / n, d / (n * spared), d / (n * n)]);
         });
         if sets.weights.is_some() && !sets.repeated {
             influences(sets, &at_risk, &mut totals)?;
@@ -115,28 +120,40 @@ fn influences(sets: &RiskSets, at_risk: &[f64], totals: &mut [[f64; 4]]) -> Resu
     let mut classical = Buffer::<Row<2>>::zeros(totals.len() + 1)?;
     for k in (0..totals.len()).rev() {
         let is_first = sets.steps.get(k + 1).is_none_or(|next| next.is_fresh());
-        let own = Row([totals[k][2], totals[k][3]].map(|own| if own.is_finite() { own } else { 0.0 }));
+        let own =
+            Row([totals[k][2], totals[k][3]].map(|own| if own.is_finite() { own } else { 0.0 }));
         classical[k] = if is_first { own } else { classical[k + 1] + own };
     }
     let value = |place: usize| {
         let Row([log, hazard]) = classical[sets.exit(place)];
         Row([log, hazard, 1.0]) * sets.weight(place).powi(2)
     };
-    sets.sweep(0..totals.len(), &mut Total::default(), value, |k, step, [Row(all), Row(events)]| {
-        let (n, share) = (at_risk[k], step.deaths / at_risk[k]);
-        for (j, divisor) in [n - step.deaths, n].into_iter().enumerate() {
-            let before = classical[k].0[j] - share / divisor;
-            let past = |sums: [f64; 3]| sums[j] - before * sums[2];
-            let squares = events[2] * (1.0 - 2.0 * share) + all[2] * share * share;
-            totals[k][2 + j] = (squares / divisor + 2.0 * (past(events) - share * past(all))) / divisor;
-        }
-    });
+    sets.sweep(
+        0..totals.len(),
+        &mut Total::default(),
+        value,
+        |k, step, [Row(all), Row(events)]| {
+            let (n, share) = (at_risk[k], step.deaths / at_risk[k]);
+            for (j, divisor) in [n - step.deaths, n].into_iter().enumerate() {
+                let before = classical[k].0[j] - share / divisor;
+                let past = |sums: [f64; 3]| sums[j] - before * sums[2];
+                let squares = events[2] * (1.0 - 2.0 * share) + all[2] * share * share;
+                totals[k][2 + j] =
+                    (squares / divisor + 2.0 * (past(events) - share * past(all))) / divisor;
+            }
+        },
+    );
     Ok(())
 }
 
 /// For each horizon: the weight at risk, then that of the events and of the censored rows since the
 /// next earlier horizon.
-fn counts_at(horizons: &Vector, sets: &RiskSets, stratum: &Stratum, data: &Data) -> Result<Vec<f64>> {
+fn counts_at(
+    horizons: &Vector,
+    sets: &RiskSets,
+    stratum: &Stratum,
+    data: &Data,
+) -> Result<Vec<f64>> {
     let mut sorted = Buffer::collect((0..horizons.len()).map(|k| horizons.get(k)))?;
     sorted.sort_unstable_by(f64::total_cmp);
     let up_to = |time: f64| sorted.partition_point(|&horizon| horizon <= time + sets.tolerance);

@@ -67,7 +67,10 @@ pub fn logrank(data: &Data, groups: &Vector, options: &Options) -> Result<Table>
         let redundant = null_space_beside(covariance.as_slice(), &sizes, &[]);
         let kept: Vec<_> = (0..len).filter(|j| redundant.iter().all(|(own, _)| own != j)).collect();
         if kept.is_empty() {
-            return Err(error!(Data, "no event has rows of two `groups` at risk, so none can be compared"));
+            return Err(error!(
+                Data,
+                "no event has rows of two `groups` at risk, so none can be compared"
+            ));
         }
         let gaps: Vec<_> = kept.iter().map(|&j| observed[j] - expected[j]).collect();
         let statistic = wald_statistic(&gaps, &covariance.select_rows(&kept).select_columns(&kept));

@@ -8,8 +8,8 @@ mod kaplan_meier;
 mod logrank;
 mod pairing;
 mod parametric;
-mod profiles;
 mod predicted;
+mod profiles;
 mod proportional;
 
 pub use kaplan_meier::{kaplan_meier, kaplan_meier_quantiles};

@@ -43,7 +43,11 @@ struct Standing {
 
 impl<'a> Pairing<'a> {
     /// Pairs `profiles`, which were read from `rows`, with the risk sets of the fit's own rows.
-    pub fn new<'b: 'a>(partial: &Partial<'b>, levels: &'a Levels, (profiles, rows): (&'a Profiles, &'a Data)) -> Result<Self> {
+    pub fn new<'b: 'a>(
+        partial: &Partial<'b>,
+        levels: &'a Levels,
+        (profiles, rows): (&'a Profiles, &'a Data),
+    ) -> Result<Self> {
         let (sets, mut families) = (partial.sets, Vec::new());
         let room = families.try_reserve_exact(sets.strata.len());
         room.map_err(|_| out_of_memory(size_of::<Family>() * sets.strata.len()))?;
@@ -53,7 +57,9 @@ impl<'a> Pairing<'a> {
 
     /// The families in which a row has a curve: its own if it has a label, and otherwise all.
     fn of(&self, row: usize) -> Result<&[Family]> {
-        let Some(label) = self.labels.map(|labels| labels.get(row)) else { return Ok(&self.families) };
+        let Some(label) = self.labels.map(|labels| labels.get(row)) else {
+            return Ok(&self.families);
+        };
         if label.is_nan() {
             return Ok(&[(f64::NAN, Range { start: 0, end: 0 })]);
         }
@@ -74,7 +80,9 @@ impl<'a> Pairing<'a> {
             let mut gaps = gaps.zip(self.profiles.fit.directions());
             match gaps.find(|(gap, direction)| gap.abs() > 10.0 * direction.tolerance) {
                 None => standing.own = Some(number),
-                Some((0.0.., _)) => standing.doom = standing.doom.min(self.sets.steps[earliest].time),
+                Some((0.0.., _)) => {
+                    standing.doom = standing.doom.min(self.sets.steps[earliest].time)
+                }
                 Some(_) => {}
             }
         }
@@ -87,8 +95,11 @@ impl<'a> Pairing<'a> {
         (curves, runner): (&mut Curves, &Runner),
         mut add: impl FnMut(&mut Curves, [f64; 2], &Profile, Standing) -> Result<()>,
     ) -> Result<()> {
-        let steps = |(_, strata): &Family| self.sets.strata[strata.clone()].iter().map(|own| own.steps().len()).sum();
-        let rows_of = |row| Ok(self.of(row)?.iter().map(|own| curves.rows_for(steps(own))).sum::<usize>());
+        let steps = |(_, strata): &Family| {
+            self.sets.strata[strata.clone()].iter().map(|own| own.steps().len()).sum()
+        };
+        let rows_of =
+            |row| Ok(self.of(row)?.iter().map(|own| curves.rows_for(steps(own))).sum::<usize>());
         let rows = match self.labels {
             Some(_) => (0..self.profiles.len()).map(rows_of).sum::<Result<_>>()?,
             None => rows_of(0)?.saturating_mul(self.profiles.len()),
@@ -114,11 +125,18 @@ impl<'a> Pairing<'a> {
         let baseline = Breslow::new(self.profiles.fit, partial)?;
         self.each((curves, runner), |curves, labels, profile, Standing { own, doom, end }| {
             let (stratum, steps) = own.map_or((0, 0..0), |own| (own, sets.strata[own].steps()));
-            let lived = steps.len() - sets.steps[steps.clone()].partition_point(|step| step.time >= doom);
+            let lived =
+                steps.len() - sets.steps[steps.clone()].partition_point(|step| step.time >= doom);
             let curve = Curve::Steps {
                 len: lived + usize::from(doom.is_finite()),
                 time: &|k| if k < lived { sets.steps[steps.end - 1 - k].time } else { doom },
-                point: &|k| if k < lived { baseline.point(profile, stratum, steps.end - 1 - k) } else { Point::END },
+                point: &|k| {
+                    if k < lived {
+                        baseline.point(profile, stratum, steps.end - 1 - k)
+                    } else {
+                        Point::END
+                    }
+                },
                 end,
                 tolerance: sets.tolerance,
             };
@@ -140,40 +158,53 @@ impl<'a> Pairing<'a> {
                 return Ok(formula.clone());
             }
             known.try_reserve(1).map_err(|_| out_of_memory(64 * known.len()))?;
-            let formula = Parametric::new(kind, fit, (partial, &index), &self.sets.strata[stratum])?;
+            let formula =
+                Parametric::new(kind, fit, (partial, &index), &self.sets.strata[stratum])?;
             Ok(known.entry(stratum).or_insert(Rc::new(formula)).clone())
         })
     }
 
     /// Adds the curves of a formula for the baseline.
-    pub fn smooth_curves(&self, kind: Baseline, partial: &Partial, curves: &mut Curves) -> Result<()> {
+    pub fn smooth_curves(
+        &self,
+        kind: Baseline,
+        partial: &Partial,
+        curves: &mut Curves,
+    ) -> Result<()> {
         let mut formula = self.formulas(kind, partial)?;
-        self.each((curves, partial.runner), |curves, labels, profile, Standing { own, doom, end }| {
-            let formula = own.map(&mut formula).transpose()?;
-            let point = |time: f64| match &formula {
-                _ if time >= doom => Point::END,
-                Some(formula) => formula.point(profile, time),
-                None => Point::of_hazard(0.0 * end, 0.0 * end),
-            };
-            curves.add(labels, &Curve::Smooth(&point), |_| [])
-        })
+        self.each(
+            (curves, partial.runner),
+            |curves, labels, profile, Standing { own, doom, end }| {
+                let formula = own.map(&mut formula).transpose()?;
+                let point = |time: f64| match &formula {
+                    _ if time >= doom => Point::END,
+                    Some(formula) => formula.point(profile, time),
+                    None => Point::of_hazard(0.0 * end, 0.0 * end),
+                };
+                curves.add(labels, &Curve::Smooth(&point), |_| [])
+            },
+        )
     }
 
     /// The parameters of a formula for the first row, in each stratum that has events at its level.
     pub fn parameters(&self, kind: Baseline, partial: &Partial, level: f64) -> Result<Table> {
-                    let mut formula = self.formulas(kind, partial)?;
-                    let mut estimates = Estimates::new(f64::INFINITY, level);
-                    for family in &self.families {
-                        let Some(own) = self.standing(0, family).own else { continue };
-                        let ([log, se], alpha) = formula(own)?.parameters(&self.profiles.get(0));
-                        let prefix = if family.0.is_nan() { String::new() } else { exact(family.0) + ":" };
-                        estimates.push_mapped(&format!("{prefix}a"), [log, se, f64::NAN], |log| (log.exp(), log.exp()));
-                        if let Some([alpha, se]) = alpha {
-                            // The test is of a constant hazard.
-                            let statistic = (alpha - f64::from(kind == Baseline::Weibull)) / se;
-                            estimates.push_mapped(&format!("{prefix}alpha"), [alpha, se, statistic], |own| (own, 1.0));
-                        }
-                    }
+        let mut formula = self.formulas(kind, partial)?;
+        let mut estimates = Estimates::new(f64::INFINITY, level);
+        for family in &self.families {
+            let Some(own) = self.standing(0, family).own else { continue };
+            let ([log, se], alpha) = formula(own)?.parameters(&self.profiles.get(0));
+            let prefix = if family.0.is_nan() { String::new() } else { exact(family.0) + ":" };
+            estimates.push_mapped(&format!("{prefix}a"), [log, se, f64::NAN], |log| {
+                (log.exp(), log.exp())
+            });
+            if let Some([alpha, se]) = alpha {
+                // The test is of a constant hazard.
+                let statistic = (alpha - f64::from(kind == Baseline::Weibull)) / se;
+                estimates.push_mapped(&format!("{prefix}alpha"), [alpha, se, statistic], |own| {
+                    (own, 1.0)
+                });
+            }
+        }
         Ok(estimates.table)
     }
 }

@@ -62,12 +62,17 @@ struct Spells<'a> {
 
 impl Spells<'_> {
     /// Gives `visit` each block's places, and their exposures times 1, u and u².
-    fn visit(&self, alpha: f64, mut visit: impl FnMut(std::ops::Range<usize>, &Span, &[Column; 3])) -> Result<()> {
+    fn visit(
+        &self,
+        alpha: f64,
+        mut visit: impl FnMut(std::ops::Range<usize>, &Span, &[Column; 3]),
+    ) -> Result<()> {
         let mut out = [const { Column::filled(0.0) }; 3];
         for places in pieces(0..self.rows[0].len(), ROWS) {
             self.runner.poll()?;
             let span = Span::new(self.runner.level, places.len());
-            let [risk, exit, length] = self.rows.each_ref().map(|own| Column::of(&own[places.clone()]));
+            let [risk, exit, length] =
+                self.rows.each_ref().map(|own| Column::of(&own[places.clone()]));
             for_rows!(span, i => {
                 let (u, [mass, first, second]) = (exit.at(i), moments(alpha, length.at(i)));
                 let height = exp(u.mul_add(alpha, risk.at(i)));
@@ -142,14 +147,24 @@ impl Baseline {
 
 impl Parametric {
     /// The fit to a stratum that has events, given the index at every place.
-    pub fn new(kind: Baseline, fit: &Fit, (partial, index): (&Partial, &[f64]), stratum: &Stratum) -> Result<Self> {
+    pub fn new(
+        kind: Baseline,
+        fit: &Fit,
+        (partial, index): (&Partial, &[f64]),
+        stratum: &Stratum,
+    ) -> Result<Self> {
         let (sets, data, places) = (partial.sets, partial.x.sample.data, stratum.places());
         let steps = &sets.steps[stratum.steps()];
         let deaths: f64 = steps.iter().map(|step| step.deaths).sum();
-        let mut rows = [Buffer::zeros(places.len())?, Buffer::zeros(places.len())?, Buffer::zeros(places.len())?];
+        let mut rows = [
+            Buffer::zeros(places.len())?,
+            Buffer::zeros(places.len())?,
+            Buffer::zeros(places.len())?,
+        ];
         for (k, place) in places.clone().enumerate() {
             let row = sets.rows[place] as usize;
-            let [time, entry] = [&data.y, &data.entry].map(|own| own.as_ref().map_or(0.0, |own| own.get(row)));
+            let [time, entry] =
+                [&data.y, &data.entry].map(|own| own.as_ref().map_or(0.0, |own| own.get(row)));
             if time <= 0.0 || (entry < 0.0 && entry.is_finite()) {
                 return Err(error!(
                     Data,
@@ -165,7 +180,8 @@ impl Parametric {
         }
         let events = || steps.iter().flat_map(|step| step.events());
         let over_events = |value: &dyn Fn(usize) -> f64| {
-            events().map(|place| sets.weight(place) * value(place - places.start)).sum::<f64>() / deaths
+            events().map(|place| sets.weight(place) * value(place - places.start)).sum::<f64>()
+                / deaths
         };
         let (level, centre) = (over_events(&|k| rows[0][k]), over_events(&|k| rows[1][k]));
         let spread = rows[1].iter().map(|u| (u - centre).abs()).sum::<f64>() / places.len() as f64;
@@ -177,16 +193,21 @@ impl Parametric {
         let alpha = if kind == Baseline::Constant { 0.0 } else { climb(&spells, kind)? };
 
         let ([total, mean, variance], width) = (spells.exposure(alpha)?, partial.x.width);
-        let (matrix, mut tile) = (partial.x.matrix(places.end)?, Tile::new(partial.runner.level, width)?);
+        let (matrix, mut tile) =
+            (partial.x.matrix(places.end)?, Tile::new(partial.runner.level, width)?);
         let mut sums = [vec![0.0; width], vec![0.0; width]];
         spells.visit(alpha, |own, span, columns| {
             tile.load(&matrix, places.start + own.start..places.start + own.end);
-            sums.iter_mut().zip(columns).for_each(|(sums, own)| project(span, &tile.columns, own, sums));
+            sums.iter_mut()
+                .zip(columns)
+                .for_each(|(sums, own)| project(span, &tile.columns, own, sums));
         })?;
         let free = if kind == Baseline::Constant { 0.0 } else { variance.recip() };
         let centres: Vec<_> = sums[0].iter().map(|sum| sum / total).collect();
-        let slopes: Vec<_> = sums[1].iter().zip(&centres).map(|(sum, x)| (sum / total - mean * x) * free).collect();
-        let noise = steps.iter().map(|step| variance_of_events(fit, sets, step)).sum::<f64>() / deaths.powi(2);
+        let slopes: Vec<_> =
+            sums[1].iter().zip(&centres).map(|(sum, x)| (sum / total - mean * x) * free).collect();
+        let noise = steps.iter().map(|step| variance_of_events(fit, sets, step)).sum::<f64>()
+            / deaths.powi(2);
         let [with_centres, with_slopes] = [&centres, &slopes].map(|own| fit.working.spread(own));
         Ok(Self {
             kind,
@@ -195,7 +216,11 @@ impl Parametric {
             alpha,
             mean,
             variances: [noise, noise * free],
-            products: [dot(&centres, &with_centres), dot(&slopes, &with_centres), dot(&slopes, &with_slopes)],
+            products: [
+                dot(&centres, &with_centres),
+                dot(&slopes, &with_centres),
+                dot(&slopes, &with_slopes),
+            ],
             drifts: [centres, slopes],
         })
     }
@@ -203,8 +228,10 @@ impl Parametric {
     /// c + xβ + `log` and its standard error, where `log` has the derivative `slope` by α.
     fn logarithm(&self, profile: &Profile, [log, slope]: [f64; 2]) -> [f64; 2] {
         let (lever, [first, mixed, second]) = (slope - self.mean, self.products);
-        let cross = dot(&profile.spread, &self.drifts[0]) + lever * dot(&profile.spread, &self.drifts[1]);
-        let by_beta = profile.variance - 2.0 * cross + first + lever * (2.0 * mixed + lever * second);
+        let cross =
+            dot(&profile.spread, &self.drifts[0]) + lever * dot(&profile.spread, &self.drifts[1]);
+        let by_beta =
+            profile.variance - 2.0 * cross + first + lever * (2.0 * mixed + lever * second);
         let variance = self.variances[0] + lever * lever * self.variances[1] + by_beta.max(0.0);
         [self.c + profile.index + log, variance.sqrt()]
     }
@@ -213,7 +240,8 @@ impl Parametric {
     fn log_hazard(&self, profile: &Profile, time: f64) -> [f64; 2] {
         let ([centre, unit], alpha) = (self.clock, self.alpha);
         let u = (self.kind.clock(time) - centre) / unit;
-        let length = if self.kind == Baseline::Weibull { ENDLESS } else { (time / unit).min(1e100) };
+        let length =
+            if self.kind == Baseline::Weibull { ENDLESS } else { (time / unit).min(1e100) };
         // The integral is measured from the end at which the hazard is higher.
         let (end, inwards) = if alpha >= 0.0 { (u, -1.0) } else { (-centre / unit, 1.0) };
         let mass = scalar!(length => moments(alpha.abs(), length)[0]);
@@ -234,7 +262,8 @@ impl Parametric {
             Baseline::Weibull => self.log_hazard(profile, 1.0),
             _ => self.logarithm(profile, [-self.alpha * centre / unit - unit.ln(), -centre / unit]),
         };
-        let alpha = [self.alpha, (self.variances[1] + self.products[2]).sqrt()].map(|own| own / unit);
+        let alpha =
+            [self.alpha, (self.variances[1] + self.products[2]).sqrt()].map(|own| own / unit);
         (log, (self.kind != Baseline::Constant).then_some(alpha))
     }
 }
@@ -243,7 +272,9 @@ fn climb(spells: &Spells, kind: Baseline) -> Result<f64> {
     let mut newton = Newton::at(spells, vec![if kind == Baseline::Weibull { 0.5 } else { 0.0 }])?;
     let ending = newton.climb(Stop { tolerance: 1e-9, flatness: 0.0, iterations: 100 })?;
     match newton.summit().0[0] {
-        alpha if ending == Ending::Converged && (alpha > 0.0 || kind != Baseline::Weibull) => Ok(alpha),
+        alpha if ending == Ending::Converged && (alpha > 0.0 || kind != Baseline::Weibull) => {
+            Ok(alpha)
+        }
         _ => Err(error!(
             NoMaximum,
             "the shape of the baseline has no estimate in its range; the events may be too few, or \

@@ -21,14 +21,25 @@ impl Fit {
     }
 
     /// The time by which each of those curves has lost a share `probability`, and its interval.
-    pub fn quantiles(&self, data: Option<&Data>, rows: &Data, probability: f64, options: &Options) -> Result<Table> {
+    pub fn quantiles(
+        &self,
+        data: Option<&Data>,
+        rows: &Data,
+        probability: f64,
+        options: &Options,
+    ) -> Result<Table> {
         self.after("quantiles", options, &[Group::Level, Group::Band, Group::Baseline], |runner| {
             self.tabulate(data, rows, Some(probability), runner)
         })
     }
 
     /// The curves, in every stratum, of a row whose x is `reference`, or 0, and whose offset is 0.
-    pub fn baseline(&self, data: Option<&Data>, reference: Option<&Vector>, options: &Options) -> Result<Table> {
+    pub fn baseline(
+        &self,
+        data: Option<&Data>,
+        reference: Option<&Vector>,
+        options: &Options,
+    ) -> Result<Table> {
         let honoured = [Group::Level, Group::Band, Group::Baseline, Group::Horizons];
         self.after("baseline", options, &honoured, |runner| {
             self.at_reference(reference, |row| self.tabulate(data, row, None, runner))
@@ -37,45 +48,80 @@ impl Fit {
 
     /// The parameters `a` and `alpha` of the option `baseline` at the same point, in the columns of
     /// [`Self::coefficients`]. Each stratum's names start with its label and a colon.
-    pub fn baseline_parameters(&self, data: &Data, reference: Option<&Vector>, options: &Options) -> Result<Table> {
+    pub fn baseline_parameters(
+        &self,
+        data: &Data,
+        reference: Option<&Vector>,
+        options: &Options,
+    ) -> Result<Table> {
         self.after("baseline", options, &[Group::Level, Group::Baseline], |runner| {
-            let kind = options.baseline.ok_or_else(|| error!(Option, "the option `baseline` is not set"))?;
+            let kind = options
+                .baseline
+                .ok_or_else(|| error!(Option, "the option `baseline` is not set"))?;
             self.ties()?;
             self.at_reference(reference, |row| {
                 let profiles = Profiles::new(self, row, runner)?;
                 self.on_own_rows(data, runner, |partial, levels| {
                     let pairing = Pairing::new(&partial, levels, (&profiles, row))?;
-pairing.parameters(kind, &partial, options.level.unwrap_or(self.level))
+                    pairing.parameters(kind, &partial, options.level.unwrap_or(self.level))
                 })
             })
         })
     }
 
     /// Runs `body` on the one row of a reference point, and states that above its table.
-    fn at_reference(&self, reference: Option<&Vector>, body: impl FnOnce(&Data) -> Result<Table>) -> Result<Table> {
+    fn at_reference(
+        &self,
+        reference: Option<&Vector>,
+        body: impl FnOnce(&Data) -> Result<Table>,
+    ) -> Result<Table> {
         let names: Vec<_> = self.column_names(0).collect();
-        if reference.is_some_and(|own| own.len() != names.len() || !own.iter().all(f64::is_finite)) {
-            return Err(error!(Argument, "`reference` needs a finite value for each of {} columns", names.len()));
+        if reference.is_some_and(|own| own.len() != names.len() || !own.iter().all(f64::is_finite))
+        {
+            return Err(error!(
+                Argument,
+                "`reference` needs a finite value for each of {} columns",
+                names.len()
+            ));
         }
         let x = reference.map_or_else(|| vec![0.0; names.len()], |own| own.iter().collect());
         let offset = self.origin.offset.then(|| [0.0][..].into());
-        let mut table = body(&Data { x: Some(Matrix::row_major(&x, 1, x.len())?), offset, ..Data::default() })?;
-        let values = names.iter().zip(&x).map(|(name, value)| format!("{} = {}", printable(name), exact(*value)));
-        let point = reference.map_or_else(|| "x = 0".into(), |_| values.collect::<Vec<_>>().join(", "));
+        let mut table =
+            body(&Data { x: Some(Matrix::row_major(&x, 1, x.len())?), offset, ..Data::default() })?;
+        let values = names
+            .iter()
+            .zip(&x)
+            .map(|(name, value)| format!("{} = {}", printable(name), exact(*value)));
+        let point =
+            reference.map_or_else(|| "x = 0".into(), |_| values.collect::<Vec<_>>().join(", "));
         table.caption = format!("Baseline at {point}\n");
         Ok(table)
     }
 
-    fn tabulate(&self, data: Option<&Data>, rows: &Data, probability: Option<f64>, runner: &Runner) -> Result<Table> {
+    fn tabulate(
+        &self,
+        data: Option<&Data>,
+        rows: &Data,
+        probability: Option<f64>,
+        runner: &Runner,
+    ) -> Result<Table> {
         if !self.family.is_timed() {
-            return Err(error!(Argument, "this is for a model of a time, not for {}", self.family.name()));
+            return Err(error!(
+                Argument,
+                "this is for a model of a time, not for {}",
+                self.family.name()
+            ));
         }
         let mut curves = Curves::new(probability, runner.options, self.level)?;
         let profiles = Profiles::new(self, rows, runner)?;
         match (Distribution::of(self), data, runner.options.baseline) {
             (Some(_), _, Some(_)) => return Err(inapplicable("baseline")),
-            (Some(distribution), ..) => self.failure_curves(distribution, &profiles, (&mut curves, runner))?,
-            (None, None, _) => return Err(error!(Argument, "a Cox model's curves need its own `data`")),
+            (Some(distribution), ..) => {
+                self.failure_curves(distribution, &profiles, (&mut curves, runner))?
+            }
+            (None, None, _) => {
+                return Err(error!(Argument, "a Cox model's curves need its own `data`"));
+            }
             (None, Some(data), kind) => self.on_own_rows(data, runner, |partial, levels| {
                 let pairing = Pairing::new(&partial, levels, (&profiles, rows))?;
                 match kind {
@@ -88,7 +134,12 @@ pairing.parameters(kind, &partial, options.level.unwrap_or(self.level))
     }
 
     /// The hazard is a function of z = (ln t − xβ)/σ.
-    fn failure_curves(&self, distribution: Distribution, profiles: &Profiles, (curves, runner): (&mut Curves, &Runner)) -> Result<()> {
+    fn failure_curves(
+        &self,
+        distribution: Distribution,
+        profiles: &Profiles,
+        (curves, runner): (&mut Curves, &Runner),
+    ) -> Result<()> {
         let (theta, width) = (&self.working.theta, profiles.width - 1);
         let precision = theta.get(width).map_or(1.0, |log_sigma| (-log_sigma).exp());
         let of_sigma = self.working.covariance.get((width, width)).copied().unwrap_or(0.0);
@@ -98,8 +149,10 @@ pairing.parameters(kind, &partial, options.level.unwrap_or(self.level))
             let Profile { index, spread, variance } = profiles.get(row);
             let point = |time: f64| {
                 let z = (time.ln() - index) * precision;
-                let ([hazard, slope], mixed) = (distribution.cumulative_hazard(z), spread.get(width).unwrap_or(&0.0));
-                let variance = precision * (precision * variance + 2.0 * z * mixed) + z * z * of_sigma;
+                let ([hazard, slope], mixed) =
+                    (distribution.cumulative_hazard(z), spread.get(width).unwrap_or(&0.0));
+                let variance =
+                    precision * (precision * variance + 2.0 * z * mixed) + z * z * of_sigma;
                 Point::of_hazard(hazard + 0.0, slope * variance.sqrt())
             };
             curves.add([row as f64 + 1.0, f64::NAN], &Curve::Smooth(&point), |_| [])?;

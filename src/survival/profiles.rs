@@ -76,4 +76,3 @@ impl<'a> Profiles<'a> {
         Profile { index: values[0], variance: dot(&spread, &values[1..]), spread }
     }
 }
-

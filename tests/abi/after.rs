@@ -23,15 +23,16 @@ impl Problem {
         let limits = [0, 1].map(|end| self.ends().map(|limits| self.layout.vector(&limits[end])));
         let endogenous = self.layout.store(0, &self.endogenous, &self.endogenous_names);
         let event = self.layout.vector(&self.event);
- let set_y = if self.estimator.is_timed() { mills_data_set_time } else { mills_data_set_y };
- let ([weights, offset, first, second, entry, strata], d) = (extras.each_ref().map(view), &mut *data);
+        let set_y = if self.estimator.is_timed() { mills_data_set_time } else { mills_data_set_y };
+        let ([weights, offset, first, second, entry, strata], d) =
+            (extras.each_ref().map(view), &mut *data);
         let set_indicator =
             if self.estimator.selects() { mills_data_set_selected } else { mills_data_set_treated };
         let statuses = [
             mills_data_set_event(Some(d), Some(&event.vector).filter(|event| event.len > 0)),
- mills_data_set_entry(Some(d), entry),
- mills_data_set_strata(Some(d), strata),
- set_y(Some(d), Some(&y.vector).filter(|y| y.len > 0)),
+            mills_data_set_entry(Some(d), entry),
+            mills_data_set_strata(Some(d), strata),
+            set_y(Some(d), Some(&y.vector).filter(|y| y.len > 0)),
             mills_data_set_x(Some(d), Some(&x.matrix).filter(|x| x.rows > 0)),
             set_indicator(Some(d), Some(&selected.vector).filter(|selected| selected.len > 0)),
             mills_data_set_z(
@@ -223,7 +224,7 @@ impl Fitted {
 
     pub fn residuals(&self, rows: &Problem, kind: mills_residual) -> Result<Vec<f64>, Failure> {
         let width = if kind >= MILLS_RESIDUAL_SCORE { self.coef.len() } else { 1 };
- let (mut out, fit) = (vec![7.0; rows.len() * width], Some(&*self.handle));
+        let (mut out, fit) = (vec![7.0; rows.len() * width], Some(&*self.handle));
         rows.with_data(|data| {
             call(|error| unsafe {
                 mills_fit_residuals(fit, Some(data), kind, out.as_mut_ptr(), out.len(), None, error)

@@ -78,9 +78,10 @@ fn the_first_infinite_value_is_named_whatever_the_threads() {
         let infinite = base.with(|p| used.iter().step_by(4000).for_each(|&i| p.x[1][i] = -INF));
         infinite.failure().is(MILLS_ERROR_DATA, &["`income`", "column 2", "-inf", &place]);
         if estimator != Intreg {
-            base.with(|p| p.y[used[0]] = INF)
-                .failure()
-                .is(MILLS_ERROR_DATA, &[if estimator.is_timed() { "`time` is inf" } else { "`y` is inf" }, &place]);
+            base.with(|p| p.y[used[0]] = INF).failure().is(
+                MILLS_ERROR_DATA,
+                &[if estimator.is_timed() { "`time` is inf" } else { "`y` is inf" }, &place],
+            );
         }
         base.with(|p| p.x[0][used[0]] = 1e300).failure().is(MILLS_ERROR_DATA, &["rescale"]);
     }
@@ -178,14 +179,10 @@ fn progress_is_heard_on_the_calling_thread_and_can_cancel_any_pass() {
         let run = |cancel_at: usize| {
             let mut listener =
                 Listener { thread: thread::current().id(), calls: 0, cancel_at, loglik: NAN };
-            let mut options = mills_options_new();
-            mills_options_set_progress(
-                Some(&mut options),
-                Some(listen),
-                (&raw mut listener).cast(),
-            );
-            let outcome = problem.run_with(&options);
-            mills_options_set_progress(Some(&mut options), None, null_mut());
+            let outcome = problem.with_options(|options| {
+                mills_options_set_progress(Some(options), Some(listen), (&raw mut listener).cast());
+                problem.run_with(options)
+            });
             (outcome, listener)
         };
         let (fit, heard) = run(0);

@@ -18,14 +18,21 @@ fn breslow(problem: &Problem) -> Problem {
 fn tied_data_have_the_likelihood_score_and_information_of_their_closed_form() {
     // With r = exp(β): at time 1 two of the three rows with x = 1 die, with one of the three others.
     // At time 2 one of each kind dies, and a row with x = 0 is left.
-    let problem = cox(&[2.0, 1.0, 3.0, 1.0, 2.0, 1.0], &[1.0; 6], &[&[1.0, 1.0, 0.0, 0.0, 0.0, 1.0]]);
-    let efron = [[3.0, 3.0], [7.0 / 3.0, 8.0 / 3.0], [5.0 / 3.0, 7.0 / 3.0], [1.0, 2.0], [0.5, 1.5]];
+    let problem =
+        cox(&[2.0, 1.0, 3.0, 1.0, 2.0, 1.0], &[1.0; 6], &[&[1.0, 1.0, 0.0, 0.0, 0.0, 1.0]]);
+    let efron =
+        [[3.0, 3.0], [7.0 / 3.0, 8.0 / 3.0], [5.0 / 3.0, 7.0 / 3.0], [1.0, 2.0], [0.5, 1.5]];
     let whole = [[3.0, 3.0], [3.0, 3.0], [3.0, 3.0], [1.0, 2.0], [1.0, 2.0]];
-    for (problem, sets, estimate) in [(breslow(&problem), whole, 2f64.ln()), (problem, efron, 0.871327)] {
+    for (problem, sets, estimate) in
+        [(breslow(&problem), whole, 2f64.ln()), (problem, efron, 0.871327)]
+    {
         printed(problem.fit().coef[0], estimate);
         for beta in [0.0, -1.3, 2.0f64] {
-            let fit = problem.with(|p| (p.start, p.max_iterations) = (Some(vec![beta]), Some(0))).fit();
-            let sum = |term: fn(f64, f64) -> f64| sets.iter().map(|[a, b]| term(a * beta.exp(), *b)).sum::<f64>();
+            let fit =
+                problem.with(|p| (p.start, p.max_iterations) = (Some(vec![beta]), Some(0))).fit();
+            let sum = |term: fn(f64, f64) -> f64| {
+                sets.iter().map(|[a, b]| term(a * beta.exp(), *b)).sum::<f64>()
+            };
             close(fit.loglik, 3.0 * beta - sum(|a, b| (a + b).ln()), 1e-14);
             close(fit.gradient[0], 3.0 - sum(|a, b| a / (a + b)), 1e-13);
             close(fit.vcov[0].recip(), sum(|a, b| a * b / (a + b).powi(2)), 1e-13);
@@ -56,7 +63,8 @@ fn times_that_differ_by_rounding_are_tied_in_any_units() {
 #[test]
 fn a_short_spell_is_never_erased() {
     let problem = cox(&[1.0, 2.0, 3.0, 4.0], &[1.0; 4], &[&[0.0, 1.0, 0.0, 1.0]]);
-    let [short, long] = [2.0 - 1e-13, 1.5].map(|entry| problem.with(|p| p.entry = Some(vec![0.0, entry, 0.0, 0.0])));
+    let [short, long] = [2.0 - 1e-13, 1.5]
+        .map(|entry| problem.with(|p| p.entry = Some(vec![0.0, entry, 0.0, 0.0])));
     short.fit().matches(&long.fit().estimated(), 1e-12);
 }
 
@@ -87,7 +95,8 @@ fn levels_that_a_stratum_or_a_time_absorbs_change_nothing() {
         p.offset = Some((0..900).map(|i| if i > 8 { -0.005 * year(i) } else { -200.0 }).collect());
         p.event[..9].fill(0.0);
     });
-    let growing = years.with(|p| p.offset.iter_mut().flatten().skip(9).for_each(|own| *own = -*own));
+    let growing =
+        years.with(|p| p.offset.iter_mut().flatten().skip(9).for_each(|own| *own = -*own));
     growing.fit().matches(&years.fit().estimated(), 1e-6);
 }
 
@@ -103,20 +112,34 @@ fn an_outlier_that_dies_first_says_nothing() {
 #[test]
 fn a_dummy_on_censored_rows_sets_them_aside() {
     for (estimator, seed) in [(Cox, 1), (Cox, 2), (Weibull, 1), (Lognormal, 2)] {
-        let base = simulate::problem(estimator, seed, 300, 2).with(|p| p.vcov = Some(MILLS_VCOV_ROBUST));
-        let dummy: Vec<_> = (0..300).map(|i| f64::from(base.event[i] == 0.0 && i % 3 == 0)).collect();
-        let (problem, rest) = (base.with(|p| p.x.insert(1, dummy.clone())), base.rows((0..300).filter(|&i| dummy[i] == 0.0)));
+        let base =
+            simulate::problem(estimator, seed, 300, 2).with(|p| p.vcov = Some(MILLS_VCOV_ROBUST));
+        let dummy: Vec<_> =
+            (0..300).map(|i| f64::from(base.event[i] == 0.0 && i % 3 == 0)).collect();
+        let (problem, rest) = (
+            base.with(|p| p.x.insert(1, dummy.clone())),
+            base.rows((0..300).filter(|&i| dummy[i] == 0.0)),
+        );
         let (fit, expected) = (problem.fit(), rest.fit());
         fit.matches(&expected.estimated(), 1e-7);
         close(fit.loglik, expected.loglik, 1e-12);
-        let state = if estimator == Cox { MILLS_STATE_SEPARATES_DOWN } else { MILLS_STATE_SEPARATES_UP };
+        let state =
+            if estimator == Cox { MILLS_STATE_SEPARATES_DOWN } else { MILLS_STATE_SEPARATES_UP };
         assert_eq!((fit.states()[fit.position("x2")], fit.nobs), (state, expected.nobs));
         fit.notes(MILLS_NOTE_SEPARATION, &["`x2`", &format!("{} rows", 300.0 - fit.nobs)]);
 
-        let (fit, profiles) = (load(fit.save().as_bytes()).unwrap(), problem.profiles(&[&[0.1, 1.0, 0.2], &[0.1, 0.0, 0.2]]));
-        assert_eq!(fit.values(&profiles, &fit.targets()[0])[0], if estimator == Cox { 0.0 } else { INF });
+        let (fit, profiles) = (
+            load(fit.save().as_bytes()).unwrap(),
+            problem.profiles(&[&[0.1, 1.0, 0.2], &[0.1, 0.0, 0.2]]),
+        );
+        assert_eq!(
+            fit.values(&profiles, &fit.targets()[0])[0],
+            if estimator == Cox { 0.0 } else { INF }
+        );
         let ours = fit.curves([&problem, &profiles], None, &Reading::at(&[40.0])).unwrap();
-        let theirs = expected.curves([&rest, &rest.profiles(&[&[0.1, 0.2]])], None, &Reading::at(&[40.0])).unwrap();
+        let theirs = expected
+            .curves([&rest, &rest.profiles(&[&[0.1, 0.2]])], None, &Reading::at(&[40.0]))
+            .unwrap();
         assert_eq!(ours.get("1", "survival"), 1.0);
         all_close(&ours.rows()[1][2..], &theirs.rows()[0][2..], 1e-7);
     }
@@ -125,8 +148,11 @@ fn a_dummy_on_censored_rows_sets_them_aside() {
 #[test]
 fn a_base_level_without_events_separates_too() {
     let base = simulate::problem(Cox, 4, 300, 1);
-    let level = |i: usize| if base.event[i] == 0.0 && i.is_multiple_of(2) { 0 } else { 1 + i % 3 / 2 };
-    let problem = base.with(|p| p.x.extend([1, 2].map(|own| (0..300).map(|i| f64::from(level(i) == own)).collect())));
+    let level =
+        |i: usize| if base.event[i] == 0.0 && i.is_multiple_of(2) { 0 } else { 1 + i % 3 / 2 };
+    let problem = base.with(|p| {
+        p.x.extend([1, 2].map(|own| (0..300).map(|i| f64::from(level(i) == own)).collect()))
+    });
     let fit = problem.fit();
     assert_eq!(fit.states()[2], MILLS_STATE_SEPARATES_UP);
     fit.matches(&problem.rows((0..300).filter(|&i| level(i) > 0)).fit().estimated(), 1e-7);
@@ -136,14 +162,21 @@ fn a_base_level_without_events_separates_too() {
 fn a_group_whose_events_all_come_first_becomes_a_stratum() {
     let base = simulate::problem(Cox, 2, 300, 2);
     let early: Vec<_> = base.y.iter().map(|&time| f64::from(time < 25.0)).collect();
-    let (problem, strata) = (base.with(|p| p.x.push(early.clone())), base.with(|p| p.strata = Some(early.clone())));
+    let (problem, strata) =
+        (base.with(|p| p.x.push(early.clone())), base.with(|p| p.strata = Some(early.clone())));
     let (fit, expected) = (problem.fit(), strata.fit());
     assert_eq!(fit.states()[2], MILLS_STATE_SEPARATES_UP);
     fit.matches(&expected.estimated(), 1e-7);
-    let [ours, theirs] = [(&fit, &problem), (&expected, &strata)].map(|(fit, own)| fit.residuals(own, MILLS_RESIDUAL_MARTINGALE).unwrap());
+    let [ours, theirs] = [(&fit, &problem), (&expected, &strata)]
+        .map(|(fit, own)| fit.residuals(own, MILLS_RESIDUAL_MARTINGALE).unwrap());
     all_close(&ours, &theirs, 1e-7);
-    let curves = fit.curves([&problem, &problem.profiles(&[&[0.0, 0.0, 1.0], &[0.0; 3]])], None, &Reading::at(&[20.0, 40.0]));
-    let baseline = expected.baseline(&strata, None, &Reading::at(&[20.0, 40.0])).unwrap().column("survival");
+    let curves = fit.curves(
+        [&problem, &problem.profiles(&[&[0.0, 0.0, 1.0], &[0.0; 3]])],
+        None,
+        &Reading::at(&[20.0, 40.0]),
+    );
+    let baseline =
+        expected.baseline(&strata, None, &Reading::at(&[20.0, 40.0])).unwrap().column("survival");
     all_close(&curves.unwrap().column("survival"), &[baseline[2], 0.0, 1.0, baseline[1]], 1e-7);
 }
 
@@ -152,9 +185,13 @@ fn an_order_that_is_predicted_perfectly_has_no_estimate() {
     let mut draw = Draw::new(1);
     for n in [8, 60] {
         let (first, second, event) = (draw.normals(n), draw.normals(n), vec![1.0; n]);
-        cox(&first, &event, &[&second, &first]).failure().is(MILLS_ERROR_NO_MAXIMUM, &["`x2` predicts"]);
+        cox(&first, &event, &[&second, &first])
+            .failure()
+            .is(MILLS_ERROR_NO_MAXIMUM, &["`x2` predicts"]);
         let sum: Vec<_> = first.iter().zip(&second).map(|(a, b)| a + b).collect();
-        cox(&sum, &event, &[&first, &second]).failure().is(MILLS_ERROR_NO_MAXIMUM, &["order of the events"]);
+        cox(&sum, &event, &[&first, &second])
+            .failure()
+            .is(MILLS_ERROR_NO_MAXIMUM, &["order of the events"]);
     }
 }
 
@@ -185,21 +222,34 @@ fn values_that_no_spell_can_have_are_named() {
         let base = Problem::new(estimator, &X, &[&T]).ending(&B);
         base.with(|p| p.event[2] = 2.0).failure().is(MILLS_ERROR_DATA, &["`event` is 2 in row 3"]);
         base.with(|p| p.event.fill(0.0)).failure().is(MILLS_ERROR_DATA, &["no events"]);
-        base.with(|p| p.event.truncate(7)).failure().is(MILLS_ERROR_ARGUMENT, &["`event` has 7 rows but `time` has 8"]);
+        base.with(|p| p.event.truncate(7))
+            .failure()
+            .is(MILLS_ERROR_ARGUMENT, &["`event` has 7 rows but `time` has 8"]);
         for entry in [4.0, 9.0, INF] {
-            let late = base.with(|p| p.entry = Some(vec![0.0, 0.0, 0.0, entry, 0.0, 0.0, 0.0, 0.0]));
+            let late =
+                base.with(|p| p.entry = Some(vec![0.0, 0.0, 0.0, entry, 0.0, 0.0, 0.0, 0.0]));
             late.failure().is(MILLS_ERROR_DATA, &["`time` is 4 in row 4", "`entry`"]);
         }
         if estimator != Cox {
-            base.with(|p| p.y[0] = 0.0).failure().is(MILLS_ERROR_DATA, &["`time` is 0 in row 1", "positive"]);
-            base.with(|p| p.entry = Some(vec![-1.0; 8])).failure().is(MILLS_ERROR_DATA, &["`entry` is -1"]);
-            base.with(|p| p.strata = Some(B.into())).failure().is(MILLS_ERROR_OPTION, &["`strata`"]);
+            base.with(|p| p.y[0] = 0.0)
+                .failure()
+                .is(MILLS_ERROR_DATA, &["`time` is 0 in row 1", "positive"]);
+            base.with(|p| p.entry = Some(vec![-1.0; 8]))
+                .failure()
+                .is(MILLS_ERROR_DATA, &["`entry` is -1"]);
+            base.with(|p| p.strata = Some(B.into()))
+                .failure()
+                .is(MILLS_ERROR_OPTION, &["`strata`"]);
             breslow(&base).failure().is(MILLS_ERROR_OPTION, &["`ties`"]);
         }
     }
     let untimed = Problem::new(Ols, &T, &[&X]);
     untimed.with(|p| p.entry = Some(B.into())).failure().is(MILLS_ERROR_OPTION, &["`entry`"]);
-    untimed.fit().residuals(&untimed, MILLS_RESIDUAL_DFBETA).unwrap_err().is(MILLS_ERROR_ARGUMENT, &["Cox"]);
+    untimed
+        .fit()
+        .residuals(&untimed, MILLS_RESIDUAL_DFBETA)
+        .unwrap_err()
+        .is(MILLS_ERROR_ARGUMENT, &["Cox"]);
     assert_eq!(mills_options_set_ties(Some(&mut mills_options_new()), 2), MILLS_ERROR_ARGUMENT);
 }
 
@@ -243,7 +293,13 @@ fn the_reference_tests_concordances_and_curves_agree() {
         for column in ["time", "cumhaz"] {
             agrees(&baseline.column(column), &expected["baseline"][column]);
         }
-        let ours = fit.curves([&problem, &problem.profiles(&[&numbers(&curve["x"])])], None, &Reading::default()).unwrap();
+        let ours = fit
+            .curves(
+                [&problem, &problem.profiles(&[&numbers(&curve["x"])])],
+                None,
+                &Reading::default(),
+            )
+            .unwrap();
         for column in ["time", "survival", "se", "cumhaz", "cumhaz_se"] {
             agrees(&ours.column(column), &curve[column]);
         }
@@ -252,9 +308,15 @@ fn the_reference_tests_concordances_and_curves_agree() {
 
 #[test]
 fn residuals_tests_and_medians_are_those_of_r() {
-    for id in ["cox_lung_efron", "cox_veteran_strata_robust", "cox_heart_entry", "cox_heart_entry_cluster"] {
+    for id in [
+        "cox_lung_efron",
+        "cox_veteran_strata_robust",
+        "cox_heart_entry",
+        "cox_heart_entry_cluster",
+    ] {
         println!("{id}");
-        let (all, expected) = (problem(&case(id)).with(|p| (p.vcov, p.clusters) = (None, [None, None])), from_r(id));
+        let (all, expected) =
+            (problem(&case(id)).with(|p| (p.vcov, p.clusters) = (None, [None, None])), from_r(id));
         let problem = all.rows((0..all.y.len()).filter(|&i| all.x.iter().all(|x| !x[i].is_nan())));
         let fit = problem.fit();
         let residuals = |kind| fit.residuals(&problem, kind).unwrap();
@@ -262,18 +324,28 @@ fn residuals_tests_and_medians_are_those_of_r() {
         agrees(&residuals(MILLS_RESIDUAL_DEVIANCE)[..25], &expected["deviance"]);
         agrees(&residuals(MILLS_RESIDUAL_SCORE)[..100], &expected["score"]);
         agrees(&residuals(MILLS_RESIDUAL_DFBETA)[..100], &expected["dfbeta"]);
-        for (kind, name) in [(MILLS_RESIDUAL_SCHOENFELD, "schoenfeld"), (MILLS_RESIDUAL_SCALED_SCHOENFELD, "scaled")] {
+        for (kind, name) in [
+            (MILLS_RESIDUAL_SCHOENFELD, "schoenfeld"),
+            (MILLS_RESIDUAL_SCALED_SCHOENFELD, "scaled"),
+        ] {
             let values = residuals(kind);
-            let squares = |j: usize| values[j..].iter().step_by(4).filter(|own| !own.is_nan()).map(|own| own * own).sum();
+            let squares = |j: usize| {
+                values[j..].iter().step_by(4).filter(|own| !own.is_nan()).map(|own| own * own).sum()
+            };
             agrees(&[0, 1, 2, 3].map(squares), &expected[name]);
         }
         for (transform, name) in (0..).zip(["km", "rank", "log", "identity"]) {
             agrees(&fit.ph_test(&problem, transform).unwrap().column("statistic"), &expected[name]);
         }
         let tests = fit.table(mills_fit_tests);
-        agrees(&["lr", "wald", "score"].map(|name| tests.get(name, "statistic")), &expected["tests"]);
+        agrees(
+            &["lr", "wald", "score"].map(|name| tests.get(name, "statistic")),
+            &expected["tests"],
+        );
         agrees(&fit.concordance(&problem)[..2], &expected["concordance"]);
-        let curves = |quantile| fit.curves([&problem, &problem.rows([0])], quantile, &Reading::default()).unwrap();
+        let curves = |quantile| {
+            fit.curves([&problem, &problem.rows([0])], quantile, &Reading::default()).unwrap()
+        };
         let lower = curves(None).column("lower");
         agrees(&lower[lower.len() - 25..], &expected["lower"]);
         agrees(&curves(Some(0.5)).rows()[0][2..], &expected["median"]);

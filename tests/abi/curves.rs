@@ -26,12 +26,17 @@ fn kaplan_meier_curves_and_their_quartiles_are_those_of_r() {
     ] {
         let (reading, expected) = (Reading { band, ..Reading::default() }, from_r(name));
         let table = problem.by_groups(Wanted::Curves, &reading).unwrap();
-        for column in ["time", "survival", "lower", "upper", "cumhaz", "cumhaz_se", "at_risk", "events"] {
+        for column in
+            ["time", "survival", "lower", "upper", "cumhaz", "cumhaz_se", "at_risk", "events"]
+        {
             println!("{name} {column}");
             agrees(&table.column(column), &expected[column]);
         }
         let quartiles = problem.by_groups(Wanted::Quantile(0.25), &reading).unwrap().rows();
-        agrees(&quartiles.iter().flat_map(|row| row[2..].to_vec()).collect::<Vec<_>>(), &expected["quartile"]);
+        agrees(
+            &quartiles.iter().flat_map(|row| row[2..].to_vec()).collect::<Vec<_>>(),
+            &expected["quartile"],
+        );
     }
 }
 
@@ -44,18 +49,33 @@ fn a_curve_is_read_at_horizons_in_any_order() {
     assert_eq!(table.column("at_risk"), [2.0, 3.0, 1.0, 0.0]);
     assert_eq!(table.column("events"), [1.0, 0.0, 1.0, 0.0]);
     assert_eq!(table.column("censored"), [0.0, 0.0, 1.0, 1.0]);
-    problem.by_groups(Wanted::Curves, &Reading::at(&[NAN])).err().unwrap().is(MILLS_ERROR_ARGUMENT, &["horizon 1"]);
+    problem
+        .by_groups(Wanted::Curves, &Reading::at(&[NAN]))
+        .err()
+        .unwrap()
+        .is(MILLS_ERROR_ARGUMENT, &["horizon 1"]);
 }
 
 #[test]
 fn without_censoring_the_median_is_the_samples() {
     for (len, median) in [(7, 4.0), (8, 4.5)] {
         let problem = Problem::new(Cox, &X[..len], &[]).ending(&vec![1.0; len]);
-        assert_eq!(problem.by_groups(Wanted::Quantile(0.5), &Reading::default()).unwrap().get("1", "time"), median);
+        assert_eq!(
+            problem.by_groups(Wanted::Quantile(0.5), &Reading::default()).unwrap().get("1", "time"),
+            median
+        );
     }
     let rare = Problem::new(Cox, &X, &[]).ending(&X.map(|x| f64::from(x == 2.0)));
-    assert!(rare.by_groups(Wanted::Quantile(0.5), &Reading::default()).unwrap().get("1", "time").is_nan());
-    rare.by_groups(Wanted::Quantile(50.0), &Reading::default()).err().unwrap().is(MILLS_ERROR_ARGUMENT, &["50"]);
+    assert!(
+        rare.by_groups(Wanted::Quantile(0.5), &Reading::default())
+            .unwrap()
+            .get("1", "time")
+            .is_nan()
+    );
+    rare.by_groups(Wanted::Quantile(50.0), &Reading::default())
+        .err()
+        .unwrap()
+        .is(MILLS_ERROR_ARGUMENT, &["50"]);
 }
 
 #[test]
@@ -68,7 +88,11 @@ fn the_log_rank_test_is_that_of_r() {
     all_close(&ours, &numbers(&from_r("logrank")), 1e-10);
     assert_eq!([&by_cell, &within].map(|table| table.get("logrank", "df")), [3.0, 1.0]);
     let alone = veterans("test").with(|p| p.x[0].fill(1.0));
-    alone.by_groups(Wanted::Logrank, &Reading::default()).err().unwrap().is(MILLS_ERROR_DATA, &["two `groups`"]);
+    alone
+        .by_groups(Wanted::Logrank, &Reading::default())
+        .err()
+        .unwrap()
+        .is(MILLS_ERROR_DATA, &["two `groups`"]);
 }
 
 #[test]
@@ -78,7 +102,11 @@ fn without_ties_the_log_rank_test_is_coxs_score_test() {
         p.x.drain(..2);
     });
     let test = problem.by_groups(Wanted::Logrank, &Reading::default()).unwrap();
-    close(test.get("logrank", "statistic"), problem.fit().table(mills_fit_tests).get("score", "statistic"), 1e-10);
+    close(
+        test.get("logrank", "statistic"),
+        problem.fit().table(mills_fit_tests).get("score", "statistic"),
+        1e-10,
+    );
 }
 
 #[test]
@@ -110,25 +138,49 @@ fn a_failure_time_curve_is_its_formula_with_the_delta_methods_error() {
         all_close(&curve.column("se"), &[0.0, chance(0.0, 45.0).1], 1e-9);
         let mut request = Request::new("probability_in_range");
         mills_options_set_range(Some(&mut request.options), 20.0, 45.0);
-        all_close(&fit.predict(&row, &request).unwrap().concat(), &<[f64; 2]>::from(chance(20.0, 45.0)), 1e-9);
+        all_close(
+            &fit.predict(&row, &request).unwrap().concat(),
+            &<[f64; 2]>::from(chance(20.0, 45.0)),
+            1e-9,
+        );
 
-        let median = fit.curves([&problem, &row], Some(0.5), &Reading::default()).unwrap().rows().remove(0);
+        let median =
+            fit.curves([&problem, &row], Some(0.5), &Reading::default()).unwrap().rows().remove(0);
         close(median[2], fit.values(&row, "median")[0], 1e-12);
         assert!(median[3] < median[2] && median[2] < median[4]);
-        fit.curves([&problem, &row], None, &Reading::default()).err().unwrap().is(MILLS_ERROR_OPTION, &["`horizons`"]);
-        let sign = fit.concordance(&problem)[0] - simulate::problem(Cox, 1, 300, 2).fit().concordance(&Problem { estimator: Cox, ..problem })[0];
+        fit.curves([&problem, &row], None, &Reading::default())
+            .err()
+            .unwrap()
+            .is(MILLS_ERROR_OPTION, &["`horizons`"]);
+        let sign = fit.concordance(&problem)[0]
+            - simulate::problem(Cox, 1, 300, 2)
+                .fit()
+                .concordance(&Problem { estimator: Cox, ..problem })[0];
         assert!(sign.abs() < 0.01);
     }
 }
 
 #[test]
 fn a_formula_for_a_baseline_without_columns_is_a_failure_time_model() {
-    for (estimator, baseline, seed) in [(Weibull, MILLS_BASELINE_WEIBULL, 1), (Weibull, MILLS_BASELINE_WEIBULL, 2), (Exponential, MILLS_BASELINE_CONSTANT, 1)] {
+    for (estimator, baseline, seed) in [
+        (Weibull, MILLS_BASELINE_WEIBULL, 1),
+        (Weibull, MILLS_BASELINE_WEIBULL, 2),
+        (Exponential, MILLS_BASELINE_CONSTANT, 1),
+    ] {
         let reading = Reading::at(&[5.0, 60.0, 400.0]);
-        let [model, cox] = [estimator, Cox].map(|own| simulate::problem(own, seed, 400, 1).with(|p| p.x.clear()));
-        let ours = cox.fit().baseline(&cox, None, &Reading { baseline: Some(baseline), ..reading.clone() });
+        let [model, cox] =
+            [estimator, Cox].map(|own| simulate::problem(own, seed, 400, 1).with(|p| p.x.clear()));
+        let ours = cox.fit().baseline(
+            &cox,
+            None,
+            &Reading { baseline: Some(baseline), ..reading.clone() },
+        );
         let (fit, formula) = (model.fit(), cox.fit().formula(&cox, baseline).unwrap());
-        all_close(&ours.unwrap().rows().concat(), &fit.baseline(&model, None, &reading).unwrap().rows().concat(), 1e-7);
+        all_close(
+            &ours.unwrap().rows().concat(),
+            &fit.baseline(&model, None, &reading).unwrap().rows().concat(),
+            1e-7,
+        );
         let shape = fit.coef.get(1).map_or(1.0, |sigma| sigma.recip());
         close(formula.get("a", "estimate"), (-fit.coef[0] * shape).exp(), 1e-7);
         close(formula.get("alpha", "se"), fit.se.get(1).map_or(NAN, |se| se * shape * shape), 1e-7);
@@ -146,7 +198,8 @@ fn a_gompertz_baseline_solves_its_equations_and_carries_the_coefficients_error()
     let loglik = |i: usize, j: usize| {
         let [a, alpha] = crate::textbook::seeded(&formula(&fit.coef), i, j)[..] else { panic!() };
         let row = |k: usize| {
-            let risk = a * problem.x.iter().zip(&fit.coef).map(|(x, b)| x[k] * b).sum::<f64>().exp();
+            let risk =
+                a * problem.x.iter().zip(&fit.coef).map(|(x, b)| x[k] * b).sum::<f64>().exp();
             let exposure = ((alpha * problem.y[k]).exp() - (alpha * entry[k]).exp()) / alpha;
             (risk.ln() + alpha * problem.y[k]) * problem.event[k] - risk * exposure
         };
@@ -157,14 +210,20 @@ fn a_gompertz_baseline_solves_its_equations_and_carries_the_coefficients_error()
     for k in 0..2 {
         assert!((loglik(k, k).eps1 * held[(k, k)].sqrt()).abs() < 1e-7);
         let (_, carried) = delta_method(&fit, |theta| {
-            let moved = |step: f64| formula(&theta.iter().map(|own| own.re + step * own.eps1).collect::<Vec<_>>())[k];
+            let moved = |step: f64| {
+                formula(&theta.iter().map(|own| own.re + step * own.eps1).collect::<Vec<_>>())[k]
+            };
             (0.0, (moved(1e-5) - moved(-1e-5)) / 2e-5)
         });
         close(se[k], (held[(k, k)] + carried * carried).sqrt(), 1e-5);
     }
     let reading = Reading { baseline: Some(MILLS_BASELINE_GOMPERTZ), ..Reading::at(&[5000.0]) };
     let [a, alpha] = formula(&fit.coef)[..] else { panic!() };
-    close(fit.baseline(&problem, None, &reading).unwrap().get("1", "cumhaz"), a * (alpha * 5000.0).exp_m1() / alpha, 1e-10);
+    close(
+        fit.baseline(&problem, None, &reading).unwrap().get("1", "cumhaz"),
+        a * (alpha * 5000.0).exp_m1() / alpha,
+        1e-10,
+    );
 }
 
 #[test]
@@ -175,7 +234,13 @@ fn a_row_has_a_curve_in_its_own_stratum_or_in_each() {
     let all = fit.curves([&problem, &profiles], None, &reading).unwrap();
     let (labels, survival) = (all.column("stratum"), all.column("survival"));
     assert!(labels.len() == 8 && survival[4..].iter().all(|own| own.is_nan()));
-    let own = |label: f64| fit.curves([&problem, &profiles.with(|p| p.strata = Some(vec![label, NAN]))], None, &reading);
+    let own = |label: f64| {
+        fit.curves(
+            [&problem, &profiles.with(|p| p.strata = Some(vec![label, NAN]))],
+            None,
+            &reading,
+        )
+    };
     all_close(&own(labels[2]).unwrap().column("survival"), &[survival[2], NAN], 0.0);
     own(9.5).err().unwrap().is(MILLS_ERROR_DATA, &["`strata` is 9.5 in row 1"]);
 }

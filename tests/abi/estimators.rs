@@ -78,7 +78,9 @@ impl Estimator {
 
     /// Whether y has units.
     pub fn is_continuous(self) -> bool {
-        !(self.has_classes() || self.is_timed() || matches!(self, Logit | Probit | Firth | Poisson | Heckprobit))
+        !(self.has_classes()
+            || self.is_timed()
+            || matches!(self, Logit | Probit | Firth | Poisson | Heckprobit))
     }
 
     pub fn is_two_step(self) -> bool {
@@ -111,8 +113,10 @@ impl Problem {
         let ends = [0, 1].map(|end| self.ends().map(|ends| self.layout.vector(&ends[end])));
         let ([a, b], [lower, upper]) = (ends.each_ref().map(view), self.limits);
         let event = self.layout.vector(&self.event);
- let aft = |law, fit: Option<&mut _>, e: Option<&mut _>| unsafe { mills_aft(y, Some(&event.vector), x, law, Some(options), fit, e) };
- let (o, method) = (Some(options), self.estimator.method());
+        let aft = |law, fit: Option<&mut _>, e: Option<&mut _>| unsafe {
+            mills_aft(y, Some(&event.vector), x, law, Some(options), fit, e)
+        };
+        let (o, method) = (Some(options), self.estimator.method());
         make(|fit, e| unsafe {
             match self.estimator {
                 Cox => mills_cox(y, Some(&event.vector), x, o, fit, e),

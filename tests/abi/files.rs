@@ -52,7 +52,10 @@ pub fn problem(case: &Value) -> Problem {
         args["lower"].as_f64().unwrap_or(f64::NEG_INFINITY),
         args["upper"].as_f64().unwrap_or(f64::INFINITY),
     ];
-    let estimator = match (case["estimator"].as_str().unwrap(), args["method"].as_str().or(args["distribution"].as_str())) {
+    let estimator = match (
+        case["estimator"].as_str().unwrap(),
+        args["method"].as_str().or(args["distribution"].as_str()),
+    ) {
         ("ols", _) => Estimator::Ols,
         ("logit", _) => Estimator::Logit,
         ("probit", _) => Estimator::Probit,
@@ -111,6 +114,10 @@ pub fn problem(case: &Value) -> Problem {
         clusters: [column(&options["cluster"]), None],
         lags: options["lags"].as_u64().map(|lags| lags as usize),
         vcov: vcovs.into_iter().find(|(name, _)| options["vcov"] == *name).map(|(_, vcov)| vcov),
-        ..Problem::new(estimator, &["y", "time", "lower"].iter().find_map(|role| column(&roles[role])).unwrap(), &[])
+        ..Problem::new(
+            estimator,
+            &["y", "time", "lower"].iter().find_map(|role| column(&roles[role])).unwrap(),
+            &[],
+        )
     }
 }

@@ -115,9 +115,9 @@ impl Problem {
             selected: Vec::new(),
             z: Vec::new(),
             event: Vec::new(),
- entry: None,
- strata: None,
- ties: None,
+            entry: None,
+            strata: None,
+            ties: None,
             x_names: Vec::new(),
             z_names: Vec::new(),
             limits: [0.0, INF],
@@ -170,7 +170,7 @@ impl Problem {
                 .chain(&mut p.z)
                 .chain(&mut p.endogenous);
             let others = p.row_limits.iter_mut().flatten().chain(p.clusters.iter_mut().flatten());
- let others = others.chain(&mut p.entry).chain(&mut p.strata);
+            let others = others.chain(&mut p.entry).chain(&mut p.strata);
             let others =
                 others.chain(&mut p.offset).chain(p.weights.as_mut().map(|(weights, _)| weights));
             for column in columns.chain(others).filter(|column| !column.is_empty()) {
@@ -226,8 +226,8 @@ impl Problem {
             mills_options_set_intercept(Some(o), self.intercept.into()),
             mills_options_set_weights(Some(o), weights, kind),
             mills_options_set_offset(Some(o), offset),
- mills_options_set_entry(Some(o), entry),
- mills_options_set_strata(Some(o), strata),
+            mills_options_set_entry(Some(o), entry),
+            mills_options_set_strata(Some(o), strata),
             mills_options_set_clusters(Some(o), first),
             mills_options_set_clusters2(Some(o), second),
             mills_options_set_small_sample(Some(o), self.small_sample.into()),
@@ -283,7 +283,10 @@ pub fn all_close(ours: &[f64], expected: &[f64], relative: f64) {
     let floor = finite.fold(1e-9, |floor, own| f64::max(floor, 1e-3 * own.abs()));
     for (k, (a, b)) in ours.iter().zip(expected).enumerate() {
         let same = a == b || (a.is_nan() && b.is_nan());
-        assert!(same || (a - b).abs() <= relative * b.abs().max(floor), "value {k}: {a:e} is not {b:e}");
+        assert!(
+            same || (a - b).abs() <= relative * b.abs().max(floor),
+            "value {k}: {a:e} is not {b:e}"
+        );
     }
 }
 

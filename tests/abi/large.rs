@@ -5,7 +5,8 @@ use crate::harness::*;
 use crate::simulate;
 
 const ROWS: usize = 70_000;
-const SKIMMED: [Estimator; 9] = [Logit, Probit, Tobit, Poisson, Intreg, Mlogit, Ologit, Cox, Weibull];
+const SKIMMED: [Estimator; 9] =
+    [Logit, Probit, Tobit, Poisson, Intreg, Mlogit, Ologit, Cox, Weibull];
 
 /// Rows far apart, so that a pilot of one row in 32 misses some of them.
 const PLACES: [usize; 3] = [131, 35_777, 69_999];

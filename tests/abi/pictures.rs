@@ -15,9 +15,12 @@ impl Table {
     pub fn svg(&self, labels: &[&str]) -> Result<String, Failure> {
         let owned: Vec<_> = labels.iter().map(|label| CString::new(*label).unwrap()).collect();
         let pointers: Vec<_> = owned.iter().map(|label| label.as_ptr()).collect();
-        let (title, labels) = pointers.first().map_or((null(), null()), |&first| (first, pointers.as_ptr()));
-        make(|bytes, error| unsafe { mills_table_svg(Some(&self.0), title, labels, pointers.len(), bytes, error) })
-            .map(|bytes| text_of(&bytes))
+        let (title, labels) =
+            pointers.first().map_or((null(), null()), |&first| (first, pointers.as_ptr()));
+        make(|bytes, error| unsafe {
+            mills_table_svg(Some(&self.0), title, labels, pointers.len(), bytes, error)
+        })
+        .map(|bytes| text_of(&bytes))
     }
 }
 
@@ -39,9 +42,15 @@ fn names_stay_text() {
     let problem = simulate::problem(Cox, 2, 200, 3).with(|p| p.x_names = vec![HOSTILE.into(); 3]);
     let shown = "<b>&\"x\"\\u{7}</text>";
     shows(&problem.fit().schoenfeld_svg(&problem, 1).unwrap(), &[shown, "Time", "Smooth estimate"]);
-    let curves = problem.with(|p| p.x = vec![p.x[2].clone()]).by_groups(Wanted::Curves, &Reading::default()).unwrap();
+    let curves = problem
+        .with(|p| p.x = vec![p.x[2].clone()])
+        .by_groups(Wanted::Curves, &Reading::default())
+        .unwrap();
     shows(&curves.svg(&[HOSTILE, "ünï"]).unwrap(), &[shown, "ünï"]);
-    shows(&curves.svg(&[]).unwrap(), &["group 0", "group 1", "Time", "Probability of survival", "95%"]);
+    shows(
+        &curves.svg(&[]).unwrap(),
+        &["group 0", "group 1", "Time", "Probability of survival", "95%"],
+    );
     curves.svg(&["one"]).unwrap_err().is(MILLS_ERROR_ARGUMENT, &["1 labels for 2 lines"]);
 }
 
@@ -52,7 +61,12 @@ fn a_profile_draws_itself_and_a_table_of_tests_does_not() {
     shows(&heckman.profile(Some(&[0.3])).unwrap().svg(&[]).unwrap(), &["rho"]);
     let switching = simulate::problem(Switching, 1, 300, 1).profile(Some(&[-0.5, 0.0, 0.5]));
     shows(&switching.unwrap().svg(&[]).unwrap(), &["rho0", "rho1"]);
-    heckman.fit().table(mills_fit_tests).svg(&[]).unwrap_err().is(MILLS_ERROR_ARGUMENT, &["no picture"]);
+    heckman
+        .fit()
+        .table(mills_fit_tests)
+        .svg(&[])
+        .unwrap_err()
+        .is(MILLS_ERROR_ARGUMENT, &["no picture"]);
 }
 
 #[test]

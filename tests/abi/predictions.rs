@@ -198,13 +198,16 @@ fn rows_that_do_not_match_the_fit_are_refused() {
 
 #[test]
 fn scores_and_residuals_match_the_textbook() {
-    for problem in problems(300, 2) {
+    for problem in problems(300, 2).into_iter().filter(|problem| problem.estimator != Cox) {
         let (fit, estimator) = (problem.fit(), problem.estimator);
         let (expected, len, names) = (scores(&problem, &fit.coef), fit.coef.len(), fit.names());
         let [response, generalised, selection] =
             [MILLS_RESIDUAL_RESPONSE, MILLS_RESIDUAL_GENERALISED, MILLS_RESIDUAL_SELECTION]
                 .map(|kind| fit.residuals(&problem, kind));
-        assert_eq!(response.is_ok(), !estimator.has_classes() && estimator != Intreg);
+        assert_eq!(
+            response.is_ok(),
+            !(estimator.has_classes() || estimator.is_timed() || estimator == Intreg)
+        );
         assert_eq!(
             [generalised.is_ok(), selection.is_ok()],
             [estimator != Mlogit, estimator.has_indicator()]

@@ -23,9 +23,10 @@ fn every_case_agrees_to_a_millionth_of_a_standard_error() {
         fit.matches(&(numbers(&expected["coef"]), numbers(&expected["se"])), 1e-6);
         close(fit.loglik, number(&expected["loglik"]), 1e-9);
         assert_eq!(fit.nobs, number(&expected["nobs"]));
-        for name in ["sigma", "rho", "sigma0", "rho0", "sigma1", "rho1", "r2", "r2_adjusted", "loglik_null"]
-            .into_iter()
-            .filter(|name| expected.get(name).is_some())
+        for name in
+            ["sigma", "rho", "sigma0", "rho0", "sigma1", "rho1", "r2", "r2_adjusted", "loglik_null"]
+                .into_iter()
+                .filter(|name| expected.get(name).is_some())
         {
             close(fit.statistic(name), number(&expected[name]), 1e-6);
         }

@@ -122,7 +122,8 @@ impl Table {
 
     pub fn column(&self, name: &str) -> Vec<f64> {
         let table = Some(&*self.0);
-        let col = (0..mills_table_cols(table)).find(|&col| string(mills_table_col_name(table, col)) == name);
+        let col = (0..mills_table_cols(table))
+            .find(|&col| string(mills_table_col_name(table, col)) == name);
         self.rows().iter().map(|row| row[col.unwrap()]).collect()
     }
 

@@ -44,16 +44,21 @@ fn textbook(p: &Problem, coef: &[f64]) -> Textbook {
     };
     for event in (0..n).filter(|&i| p.event[i] == 1.0) {
         let set: Vec<_> = (0..n).filter(|&i| at_risk(p, i, event)).collect();
-        let tied: Vec<_> = set.iter().copied().filter(|&i| p.event[i] == 1.0 && p.y[i] == p.y[event]).collect();
+        let tied: Vec<_> =
+            set.iter().copied().filter(|&i| p.event[i] == 1.0 && p.y[i] == p.y[event]).collect();
         let (d, turn) = (tied.len() as f64, tied.iter().position(|&i| i == event).unwrap() as f64);
         let gone = if p.ties == Some(MILLS_TIES_BRESLOW) { 0.0 } else { turn / d };
-        let risk = |i: usize| index(p, coef, i).exp() * if tied.contains(&i) { 1.0 - gone } else { 1.0 };
+        let risk =
+            |i: usize| index(p, coef, i).exp() * if tied.contains(&i) { 1.0 - gone } else { 1.0 };
         let total: f64 = set.iter().map(|&i| weight(p, i) * risk(i)).sum();
-        let mean = set.iter().fold(DVector::zeros(k), |sum, &i| sum + x(i) * (weight(p, i) * risk(i) / total));
+        let mean = set
+            .iter()
+            .fold(DVector::zeros(k), |sum, &i| sum + x(i) * (weight(p, i) * risk(i) / total));
         let share = tied.iter().map(|&i| weight(p, i)).sum::<f64>() / d;
         book.loglik += weight(p, event) * index(p, coef, event) - share * total.ln();
         for &i in &set {
-            let (gap, expected, own) = (x(i) - &mean, share * risk(i) / total, f64::from(tied.contains(&i)) / d);
+            let (gap, expected, own) =
+                (x(i) - &mean, share * risk(i) / total, f64::from(tied.contains(&i)) / d);
             book.information += &gap * gap.transpose() * (weight(p, i) * expected);
             book.martingales[i] -= expected;
             book.scores.column_mut(i).axpy(own - expected, &gap, 1.0);
@@ -71,7 +76,10 @@ fn concordance(p: &Problem, coef: &[f64]) -> [f64; 2] {
         let is_tied = p.event[other] == 1.0 && p.y[other] == p.y[event];
         if p.event[event] == 1.0 && at_risk(p, other, event) && !is_tied {
             let gap = index(p, coef, event) - index(p, coef, other);
-            let (score, pair) = (if gap == 0.0 { 0.5 } else { f64::from(gap > 0.0) }, weight(p, event) * weight(p, other));
+            let (score, pair) = (
+                if gap == 0.0 { 0.5 } else { f64::from(gap > 0.0) },
+                weight(p, event) * weight(p, other),
+            );
             for i in [event, other] {
                 parts[i] = [parts[i][0] + score * pair, parts[i][1] + pair];
             }
@@ -84,14 +92,27 @@ fn concordance(p: &Problem, coef: &[f64]) -> [f64; 2] {
 
 /// Data with any mix of ties, strata, entry, weights and offsets. Short spells leave gaps in follow-up.
 pub fn spells() -> impl Strategy<Value = Problem> {
-    let shape = (any::<u64>(), 150..260usize, prop_oneof![1..6usize, 7..28usize], any::<[bool; 7]>());
-    let draw = |(seed, n, cols, [tied, strata, entry, short, weights, offset, breslow]): (u64, usize, usize, [bool; 7])| {
+    let shape =
+        (any::<u64>(), 150..260usize, prop_oneof![1..6usize, 7..28usize], any::<[bool; 7]>());
+    let draw = |(seed, n, cols, [tied, strata, entry, short, weights, offset, breslow]): (
+        u64,
+        usize,
+        usize,
+        [bool; 7],
+    )| {
         let mut draw = Draw::new(seed);
         let n = n + 6 * cols;
-        let mut uniform = |map: &dyn Fn(f64) -> f64| (0..n).map(|_| map(draw.uniform())).collect::<Vec<_>>();
+        let mut uniform =
+            |map: &dyn Fn(f64) -> f64| (0..n).map(|_| map(draw.uniform())).collect::<Vec<_>>();
         let round = |value: f64| if tied { value.ceil() } else { value };
-        let x: Vec<_> = (0..cols).map(|j| uniform(&|u| if j % 2 == 0 { (3.0 * u).floor() } else { u })).collect();
-        let y: Vec<_> = uniform(&|u| u).iter().zip(&x[0]).map(|(u, x)| round(25.0 * u.powf(1.0 + 0.3 * x))).collect();
+        let x: Vec<_> = (0..cols)
+            .map(|j| uniform(&|u| if j % 2 == 0 { (3.0 * u).floor() } else { u }))
+            .collect();
+        let y: Vec<_> = uniform(&|u| u)
+            .iter()
+            .zip(&x[0])
+            .map(|(u, x)| round(25.0 * u.powf(1.0 + 0.3 * x)))
+            .collect();
         let lengths = uniform(&|u| round(if short { 2.0 } else { 30.0 } * u));
         Problem {
             event: uniform(&|u| f64::from(u < 0.7)),
@@ -111,8 +132,10 @@ pub fn spells() -> impl Strategy<Value = Problem> {
 /// Everything that follows a fit, as numbers that do not depend on the rows' order or number.
 fn aftermath(p: &Problem) -> Vec<Vec<f64>> {
     let (fit, point) = (p.fit(), vec![0.5; p.x.len()]);
-    let curves = |reading: Reading| fit.baseline(p, Some(&point), &reading).unwrap().rows().concat();
-    let tests = [MILLS_TRANSFORM_KM, MILLS_TRANSFORM_RANK].map(|own| fit.ph_test(p, own).unwrap().column("statistic"));
+    let curves =
+        |reading: Reading| fit.baseline(p, Some(&point), &reading).unwrap().rows().concat();
+    let tests = [MILLS_TRANSFORM_KM, MILLS_TRANSFORM_RANK]
+        .map(|own| fit.ph_test(p, own).unwrap().column("statistic"));
     vec![
         fit.coef.clone(),
         fit.se.clone(),

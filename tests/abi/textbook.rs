@@ -71,7 +71,11 @@ impl Row {
     pub fn new(p: &Problem, theta: &[Dual], x: &[Dual], z: &[Dual]) -> Self {
         let (estimator, mut theta) = (p.estimator, theta.iter().copied());
         let index = |cells: &[Dual], theta: &mut dyn Iterator<Item = Dual>| {
-            let constant = if estimator.is_ordered() || estimator == Cox { 0.0.into() } else { theta.next().unwrap() };
+            let constant = if estimator.is_ordered() || estimator == Cox {
+                0.0.into()
+            } else {
+                theta.next().unwrap()
+            };
             cells.iter().zip(theta).fold(constant, |sum, (x, b)| sum + *x * b)
         };
         let mut means = vec![index(x, &mut theta)];
@@ -155,7 +159,7 @@ impl Row {
         let (inside, [lower, upper]) =
             (up_to - below, self.limits.map(|limit| if limit.is_finite() { limit } else { 0.0 }));
         let sigma = self.errors(0).0;
- let truncated = mean + sigma * (at_lower - at_upper) / inside;
+        let truncated = mean + sigma * (at_lower - at_upper) / inside;
         match (name, name.split_once(':')) {
             (_, Some(("probability", label))) => self.probability(label.parse().unwrap()),
             ("index:-1", _) => 0.0.into(),
@@ -167,7 +171,9 @@ impl Row {
             ("median", _) if matches!(self.estimator, Lognormal | Loglogistic) => mean.exp(),
             ("median", _) => (mean + sigma * 2f64.ln().ln()).exp(),
             ("mean", _) if self.estimator == Lognormal => (mean + sigma * sigma * 0.5).exp(),
-            ("mean", _) if self.estimator == Loglogistic => mean.exp() * sigma * PI / (sigma * PI).sin(),
+            ("mean", _) if self.estimator == Loglogistic => {
+                mean.exp() * sigma * PI / (sigma * PI).sin()
+            }
             ("mean", _) if self.estimator == Weibull => mean.exp() * factorial(sigma),
             ("mean" | "index" | "index:2.5" | "latent_mean" | "latent_mean0", _) => mean,
             ("probability_uncensored", _) => inside,
@@ -203,7 +209,8 @@ fn row_loglik(p: &Problem, theta: &[Dual], i: usize, ends: &Option<[Vec<f64>; 2]
         Ols => return (-mean + y).powi(2) * -0.5,
         Poisson => return mean * y - mean.exp() - libm::lgamma(y + 1.0),
         _ if p.estimator.is_timed() => {
-            let ((survival, density), entry) = (row.lifetime(y), p.entry.as_ref().map_or(0.0, |own| own[i]));
+            let ((survival, density), entry) =
+                (row.lifetime(y), p.entry.as_ref().map_or(0.0, |own| own[i]));
             (if p.event[i] == 1.0 { density } else { survival }) / row.lifetime(entry).0
         }
         Logit | Firth => logistic(mean * side),

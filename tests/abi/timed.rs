@@ -92,7 +92,12 @@ impl Fitted {
         })
     }
 
-    pub fn baseline(&self, own: &Problem, reference: Option<&[f64]>, reading: &Reading) -> Result<Table, Failure> {
+    pub fn baseline(
+        &self,
+        own: &Problem,
+        reference: Option<&[f64]>,
+        reading: &Reading,
+    ) -> Result<Table, Failure> {
         let (fit, point) = (Some(&*self.handle), reference.map(|own| Layout::Padded.vector(own)));
         own.with_data(|data| {
             reading.table(&mut mills_options_new(), |o, table, e| unsafe {
@@ -113,7 +118,9 @@ impl Fitted {
 
     pub fn ph_test(&self, own: &Problem, transform: mills_transform) -> Result<Table, Failure> {
         own.with_data(|data| {
-            make(|table, e| unsafe { mills_fit_ph_test(Some(&self.handle), Some(data), transform, None, table, e) })
+            make(|table, e| unsafe {
+                mills_fit_ph_test(Some(&self.handle), Some(data), transform, None, table, e)
+            })
         })
         .map(Table)
     }
@@ -121,7 +128,9 @@ impl Fitted {
     /// The value, its error, and the pairs that are concordant, discordant and tied.
     pub fn concordance(&self, rows: &Problem) -> Vec<f64> {
         let table = rows.with_data(|data| {
-            make(|table, e| unsafe { mills_fit_concordance(Some(&self.handle), Some(data), None, table, e) })
+            make(|table, e| unsafe {
+                mills_fit_concordance(Some(&self.handle), Some(data), None, table, e)
+            })
         });
         Table(table.unwrap()).column("value")
     }
@@ -130,7 +139,15 @@ impl Fitted {
         let fit = Some(&*self.handle);
         own.with_data(|data| {
             make(|bytes, e| unsafe {
-                mills_fit_schoenfeld_svg(fit, Some(data), parameter, MILLS_TRANSFORM_KM, None, bytes, e)
+                mills_fit_schoenfeld_svg(
+                    fit,
+                    Some(data),
+                    parameter,
+                    MILLS_TRANSFORM_KM,
+                    None,
+                    bytes,
+                    e,
+                )
             })
         })
         .map(|bytes| text_of(&bytes))

@@ -65,11 +65,14 @@ proptest! {
         let (fit, expected) = (scaled(10f64.powi(power)), scaled(1.0));
         fit.matches(&expected.estimated(), 1e-7);
         let factor = if kind == MILLS_WEIGHTS_PROBABILITY { 10f64.powi(power) } else { 1.0 };
-        close(fit.loglik, factor * expected.loglik, 1e-10);
+        // A partial likelihood has the weights in its risk sets too.
+        let events = problem.event.iter().zip(&weights).map(|(event, weight)| event * weight);
+        let risks = if problem.estimator == Cox { events.sum::<f64>() * factor.ln() } else { 0.0 };
+        close(fit.loglik, factor * (expected.loglik - risks), 1e-10);
     }
 
     #[test]
-    fn an_offset_takes_its_share_of_a_coefficient(problem in problems(), share in -3.0..3.0, shift in -20.0..20.0) {
+    fn an_offset_takes_its_share_of_a_coefficient(problem in problems(), share in -3.0..3.0, shift in -20.0..20.0f64) {
         prop_assume!(problem.estimator != Mlogit);
         let offset = problem.with(|p| p.offset = Some(p.x[0].iter().map(|x| shift + share * x).collect()));
         let (fit, plain) = (offset.fit(), problem.fit());
@@ -85,7 +88,8 @@ proptest! {
         fit.matches(&expected, 1e-6);
         let target = &fit.targets()[0];
         for (ours, expected) in fit.values(&offset, target).into_iter().zip(plain.values(&problem, target)) {
-            prop_assert!((ours - expected).abs() < 1e-7);
+            let unabsorbed = if problem.estimator == Cox { shift.exp() } else { 1.0 };
+            prop_assert!((ours / unabsorbed - expected).abs() < 1e-7 * expected.max(1.0));
         }
     }
 

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "mills.h"
 
@@ -106,6 +107,16 @@ static inline mills_status estimate(int estimator, const sample *s, double *slop
   *slope = fit ? mills_fit_coef(fit)[first] : NAN;
   mills_fit_free(fit);
   return status;
+}
+
+static inline double peak_megabytes(void) {
+  struct rusage usage;
+  CHECK(getrusage(RUSAGE_SELF, &usage) == 0);
+#ifdef __APPLE__
+  return (double)usage.ru_maxrss / 1e6;
+#else
+  return (double)usage.ru_maxrss * 1024 / 1e6;
+#endif
 }
 
 #endif

@@ -1,17 +1,5 @@
 /* A fit on ten million rows needs under 32 MB beyond the data. */
-#include <sys/resource.h>
-
 #include "check.h"
-
-static double peak_megabytes(void) {
-  struct rusage usage;
-  CHECK(getrusage(RUSAGE_SELF, &usage) == 0);
-#ifdef __APPLE__
-  return (double)usage.ru_maxrss / 1e6;
-#else
-  return (double)usage.ru_maxrss * 1024 / 1e6;
-#endif
-}
 
 int main(void) {
   sample data = simulate(10000000, 4);

@@ -23,7 +23,7 @@ exports_the_header_and_nothing_else() {
     <(grep -oE '\bmills_[a-z0-9_]+\(' include/mills.h | tr -d '(' | sort -u)
 }
 
-for test in interface host memory; do
+for test in interface host memory sorted; do
   expect "$test" "$bin/tests/c/$test"
 done
 expect unload "$bin/tests/c/unload" "$library"
