@@ -1,7 +1,7 @@
 //! Bad calls, bad values, options and callbacks.
 
 use std::ffi::c_void;
-use std::ptr::{null, null_mut};
+use std::ptr::null;
 use std::thread::{self, ThreadId};
 
 use crate::harness::{Estimator::*, *};
