@@ -13,6 +13,7 @@ import numpy as np
 
 import timers
 from cases import CASES, Array, Case, save, simulate
+from paths import PATH_CASES, PathCase, compare_paths, compare_roc
 from timers import Timing
 
 # In standard errors for estimates, and relative for errors. The peers stop sooner than mills does.
@@ -74,6 +75,23 @@ def compare(case: Case, seed: int, path: Path) -> bool:
     return worst <= (AGREEMENT if case.cols else NORMAL_AGREEMENT)
 
 
+def compare_path(case: PathCase, seed: int, path: Path) -> bool:
+    """The same for a penalised path or a ROC curve."""
+    timer = compare_roc if case.family == "roc" else compare_paths
+    ours, name, theirs, gap, agrees = timer(case, seed, path)
+    ratio = theirs / max(ours)
+    cells = [
+        case.label,
+        " / ".join(map(duration, ours)),
+        f"{name}, {duration(theirs)}",
+        f"{ratio:.1f}x" + ("" if ratio >= case.target else " (short)"),
+        f"{case.target}x",
+        gap,
+    ]
+    print("| " + " | ".join(cells) + " |", flush=True)
+    return agrees
+
+
 def main() -> None:
     """Run the chosen cases. Only a disagreement is a failure; times are for reading."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -82,9 +100,15 @@ def main() -> None:
     arguments = parser.parse_args()
     print("| Work | mills, by columns / by rows | Fastest peer | Ratio | Target | Largest gap |")
     print("|---|---|---|---|---|---|")
-    chosen = [case for case in CASES if any(word in case.label for word in arguments.words or [""])]
+    cases: list[Case | PathCase] = [*CASES, *PATH_CASES]
+    words, seed = arguments.words or [""], arguments.seed
     with tempfile.TemporaryDirectory() as folder:
-        agreed = [compare(case, arguments.seed, Path(folder) / "data.bin") for case in chosen]
+        path = Path(folder) / "data.bin"
+        agreed = [
+            compare(case, seed, path) if isinstance(case, Case) else compare_path(case, seed, path)
+            for case in cases
+            if any(word in case.label for word in words)
+        ]
     if not all(agreed):
         sys.exit("mills and a peer disagree: see the last column")
 

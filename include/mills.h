@@ -71,6 +71,17 @@ typedef struct mills_margins mills_margins;
 typedef struct mills_options mills_options;
 
 /**
+ * Penalised fits at falling lambdas. It never changes, and borrows nothing. Free it with
+ * `mills_path_free`. Given a null path, its accessors return 0, NaN or NULL.
+ */
+typedef struct mills_path mills_path;
+
+/**
+ * A ROC curve. It never changes, and borrows nothing. Free it with `mills_roc_free`.
+ */
+typedef struct mills_roc mills_roc;
+
+/**
  * Numbers with named rows and columns. It never changes, and borrows nothing. Free it with
  * `mills_table_free`. Given a null table, its accessors return 0, NaN or NULL.
  */
@@ -144,6 +155,45 @@ typedef struct mills_matrix {
    */
   const char *const *names;
 } mills_matrix;
+
+/**
+ * A view of a matrix in compressed sparse columns. Column j holds the entries from `col_starts[j]`
+ * up to `col_starts[j + 1]`, in any order of their rows but with none twice. NaN is a missing value.
+ */
+typedef struct mills_sparse {
+  /**
+   * The value of each entry.
+   */
+  const double *values;
+  /**
+   * The row of each entry.
+   */
+  const void *row_indices;
+  /**
+   * `cols` + 1 positions among the entries.
+   */
+  const void *col_starts;
+  /**
+   * The number of rows.
+   */
+  size_t rows;
+  /**
+   * The number of columns.
+   */
+  size_t cols;
+  /**
+   * 4 if the indices and the starts are `int32_t`, and 8 if they are `int64_t`.
+   */
+  int32_t index_bytes;
+  /**
+   * What both count from: 0, or 1 as in Julia and Fortran.
+   */
+  int32_t base;
+  /**
+   * `cols` names in UTF-8, or NULL for x1, x2, and so on.
+   */
+  const char *const *names;
+} mills_sparse;
 
 /**
  * Whether a parameter was estimated: one of `MILLS_STATE_*`. One that was not is reported as 0,
@@ -243,6 +293,16 @@ typedef int32_t mills_weights;
  * How standard errors are estimated: one of `MILLS_VCOV_*`.
  */
 typedef int32_t mills_vcov;
+
+/**
+ * How cross-validation scores a fold: one of `MILLS_MEASURE_*`.
+ */
+typedef int32_t mills_measure;
+
+/**
+ * The likelihood that a path penalises: one of `MILLS_FAMILY_*`.
+ */
+typedef int32_t mills_family;
 
 /**
  * A kind of residual: one of `MILLS_RESIDUAL_*`.
@@ -480,6 +540,11 @@ typedef int32_t mills_transform;
 #define MILLS_NOTE_SINGULAR_COVARIANCE 14
 
 /**
+ * A path has fewer lambdas than were planned.
+ */
+#define MILLS_NOTE_PATH_CUT_SHORT 15
+
+/**
  * dT / dv, the default.
  */
 #define MILLS_EFFECT_DERIVATIVE 0
@@ -563,6 +628,56 @@ typedef int32_t mills_transform;
  * Tracing the likelihood over rho.
  */
 #define MILLS_STAGE_SEARCHING 2
+
+/**
+ * Fitting a path without each fold.
+ */
+#define MILLS_STAGE_VALIDATING 3
+
+/**
+ * Least squares.
+ */
+#define MILLS_FAMILY_GAUSSIAN 0
+
+/**
+ * Logit, for a `y` of zeros and ones.
+ */
+#define MILLS_FAMILY_BINOMIAL 1
+
+/**
+ * Poisson regression.
+ */
+#define MILLS_FAMILY_POISSON 2
+
+/**
+ * Multinomial logit, with coefficients for every class.
+ */
+#define MILLS_FAMILY_MULTINOMIAL 3
+
+/**
+ * The mean deviance, for any family.
+ */
+#define MILLS_MEASURE_DEVIANCE 0
+
+/**
+ * The mean squared error, added over the classes if there are any. Not for Cox.
+ */
+#define MILLS_MEASURE_SQUARED_ERROR 1
+
+/**
+ * The share of rows whose likeliest class is not their own.
+ */
+#define MILLS_MEASURE_MISCLASSIFICATION 2
+
+/**
+ * The area under the ROC curve, for the binomial family.
+ */
+#define MILLS_MEASURE_AUC 3
+
+/**
+ * Harrell's concordance, for Cox.
+ */
+#define MILLS_MEASURE_CONCORDANCE 4
 
 /**
  * The outcome as observed, less the default target, which is its mean.
@@ -856,6 +971,11 @@ mills_status mills_data_set_y(struct mills_data *data, const struct mills_vector
  * The outcome's regressors, in the fit's order. If both have names, they must agree.
  */
 mills_status mills_data_set_x(struct mills_data *data, const struct mills_matrix *x);
+
+/**
+ * The same as a sparse matrix, for the predictions of a path.
+ */
+mills_status mills_data_set_sparse_x(struct mills_data *data, const struct mills_sparse *x);
 
 /**
  * The endogenous regressors of `mills_iv`.
@@ -1603,15 +1723,19 @@ mills_status mills_options_set_threads(struct mills_options *options, size_t thr
 /**
  * A fit ends when more Newton steps would move its estimates by less than this many standard
  * errors, and its standard errors by less than this share. The default is 1e-8 up to 625 rows,
- * and grows to 4e-7 for a million.
+ * and grows to 4e-7 for a million. For a path it bounds the residual of the optimality conditions, as
+ * a share of the largest gradient of a standardised column at the start.
  */
-mills_status mills_options_set_tolerance(struct mills_options *options, double tolerance);
+mills_status mills_options_set_tolerance(struct mills_options *options,
+                                         double tolerance);
 
 /**
  * The most Newton steps in one climb; the default is 200. With 0, a likelihood is evaluated at its
- * start values, and the fit holds the log-likelihood, gradient and covariance there.
+ * start values, and the fit holds the log-likelihood, gradient and covariance there. A path may take
+ * 1,000 at each lambda.
  */
-mills_status mills_options_set_max_iterations(struct mills_options *options, size_t iterations);
+mills_status mills_options_set_max_iterations(struct mills_options *options,
+                                              size_t iterations);
 
 /**
  * Start values, one for each parameter as the fit reports them; NaN leaves one to mills. A model
@@ -1719,6 +1843,249 @@ mills_status mills_options_set_base(struct mills_options *options, double label)
 mills_status mills_options_set_break(struct mills_options *options, size_t row);
 
 /**
+ * The number of lambdas.
+ */
+size_t mills_path_len(const struct mills_path *path);
+
+/**
+ * The lambdas, from the largest.
+ */
+const double *mills_path_lambdas(const struct mills_path *path);
+
+/**
+ * The number of coefficients at each lambda.
+ */
+size_t mills_path_width(const struct mills_path *path);
+
+/**
+ * The name of one, as in `mills_fit_name`, or NULL past the last.
+ */
+const char *mills_path_name(const struct mills_path *path, size_t coefficient);
+
+/**
+ * The number of classes of a multinomial outcome, or 0.
+ */
+size_t mills_path_class_count(const struct mills_path *path);
+
+/**
+ * Their labels, in ascending order.
+ */
+const double *mills_path_classes(const struct mills_path *path);
+
+/**
+ * Writes the coefficients of one step to `out`, in the units of the caller's columns. `len` is
+ * `mills_path_width`.
+ */
+mills_status mills_path_coef(const struct mills_path *path,
+                             size_t step,
+                             double *out,
+                             size_t len,
+                             struct mills_error **error);
+
+/**
+ * The same at any lambda that the path spans, by linear interpolation between its steps.
+ */
+mills_status mills_path_coef_at(const struct mills_path *path,
+                                double lambda,
+                                double *out,
+                                size_t len,
+                                struct mills_error **error);
+
+/**
+ * A table of the coefficients that are not 0 at such a lambda, with one column, `estimate`.
+ */
+mills_status mills_path_selected(const struct mills_path *path,
+                                 double lambda,
+                                 struct mills_table **table,
+                                 struct mills_error **error);
+
+/**
+ * Writes a prediction at such a lambda for each row of `data`, which holds `x` or `sparse_x` and any
+ * offset. With classes there is one for each, by rows, and `len` is the rows times the classes.
+ * `target` is "index", or NULL for the mean, the probability or the hazard ratio. A row that lacks a
+ * value that it needs gets NaN.
+ */
+mills_status mills_path_predict(const struct mills_path *path,
+                                const struct mills_data *data,
+                                double lambda,
+                                const char *target,
+                                double *out,
+                                size_t len,
+                                const struct mills_options *options,
+                                struct mills_error **error);
+
+/**
+ * A table with a row for each lambda. Its columns are `lambda`, `nonzero` (the columns that have a
+ * slope) and `explained` (the share of the deviance); and after cross-validation `cv` and `cv_se`.
+ */
+mills_status mills_path_steps(const struct mills_path *path,
+                              struct mills_table **table,
+                              struct mills_error **error);
+
+/**
+ * "nobs", "missing", "zero_weight", "alpha" or "deviance_null"; after cross-validation "folds",
+ * "lambda_min" (the best), "lambda_1se" (the largest within a standard error of it), "step_min" or
+ * "step_1se". Any other name gives NaN.
+ */
+double mills_path_statistic(const struct mills_path *path, const char *name);
+
+/**
+ * The number of notes.
+ */
+size_t mills_path_note_count(const struct mills_path *path);
+
+/**
+ * What a note is about.
+ */
+mills_note mills_path_note_code(const struct mills_path *path, size_t note);
+
+/**
+ * A note's sentence, or NULL past the last.
+ */
+const char *mills_path_note_text(const struct mills_path *path, size_t note);
+
+/**
+ * The model, the sample, the steps, any chosen lambdas and the notes, as lines of text.
+ */
+const char *mills_path_summary(const struct mills_path *path);
+
+/**
+ * The slopes against log(lambda), as SVG text: the first hundred to enter the model.
+ */
+mills_status mills_path_svg(const struct mills_path *path,
+                            struct mills_bytes **bytes,
+                            struct mills_error **error);
+
+/**
+ * The cross-validated score with its error bars and the two chosen lambdas, as SVG text.
+ */
+mills_status mills_path_validation_svg(const struct mills_path *path,
+                                       struct mills_bytes **bytes,
+                                       struct mills_error **error);
+
+/**
+ * As `mills_fit_save`.
+ */
+mills_status mills_path_save(const struct mills_path *path,
+                             struct mills_bytes **bytes,
+                             struct mills_error **error);
+
+/**
+ * As `mills_fit_load`.
+ */
+mills_status mills_path_load(const void *bytes,
+                             size_t len,
+                             struct mills_path **path,
+                             struct mills_error **error);
+
+/**
+ * Frees a path. NULL is allowed.
+ */
+void mills_path_free(struct mills_path *path);
+
+/**
+ * The lambdas of a path, in any order, in place of the automatic grid. Every one is fitted, from the
+ * largest. NULL unsets them.
+ */
+mills_status mills_options_set_lambdas(struct mills_options *options,
+                                       const struct mills_vector *lambdas);
+
+/**
+ * The most lambdas in the automatic grid. The default is 100.
+ */
+mills_status mills_options_set_lambda_count(struct mills_options *options, size_t count);
+
+/**
+ * Its last lambda over its first: by default 1e-4, or 1e-2 with fewer rows than columns.
+ */
+mills_status mills_options_set_lambda_ratio(struct mills_options *options, double ratio);
+
+/**
+ * What multiplies each column's penalty: 0 frees it, and INFINITY leaves it out. They are rescaled
+ * to a mean of 1. NULL unsets them.
+ */
+mills_status mills_options_set_penalty_factors(struct mills_options *options,
+                                               const struct mills_vector *factors);
+
+/**
+ * The least and the greatest coefficient of each column of a path, which must allow 0. NULL is no
+ * bound.
+ */
+mills_status mills_options_set_bounds(struct mills_options *options,
+                                      const struct mills_vector *lower,
+                                      const struct mills_vector *upper);
+
+/**
+ * Whether the penalty is on the coefficients of standardised columns, as it is by default: 0 for no.
+ */
+mills_status mills_options_set_standardise(struct mills_options *options,
+                                           int32_t standardise);
+
+/**
+ * Asks for a path to be cross-validated, with a label for each row's fold. NULL unsets them.
+ */
+mills_status mills_options_set_folds(struct mills_options *options,
+                                     const struct mills_vector *folds);
+
+/**
+ * The same with `count` folds of equal size, which `seed` draws. A count of 0 unsets them.
+ */
+mills_status mills_options_set_random_folds(struct mills_options *options,
+                                            size_t count,
+                                            uint64_t seed);
+
+/**
+ * How cross-validation scores a fold. The default is `MILLS_MEASURE_DEVIANCE`.
+ */
+mills_status mills_options_set_measure(struct mills_options *options, mills_measure measure);
+
+/**
+ * The path of the elastic net, as glmnet defines it: a lasso if `alpha` is 1, and a ridge if it is 0.
+ * It is cross-validated if the options have folds. Coefficients: const, x; for every class if there
+ * are classes.
+ */
+mills_status mills_elastic_net(const struct mills_vector *y,
+                               const struct mills_matrix *x,
+                               mills_family family,
+                               double alpha,
+                               const struct mills_options *options,
+                               struct mills_path **path,
+                               struct mills_error **error);
+
+/**
+ * `mills_elastic_net` on a sparse matrix.
+ */
+mills_status mills_elastic_net_sparse(const struct mills_vector *y,
+                                      const struct mills_sparse *x,
+                                      mills_family family,
+                                      double alpha,
+                                      const struct mills_options *options,
+                                      struct mills_path **path,
+                                      struct mills_error **error);
+
+/**
+ * `mills_elastic_net` for the model of `mills_cox`. Coefficients: x.
+ */
+mills_status mills_elastic_net_cox(const struct mills_vector *time,
+                                   const struct mills_vector *event,
+                                   const struct mills_matrix *x,
+                                   double alpha,
+                                   const struct mills_options *options,
+                                   struct mills_path **path,
+                                   struct mills_error **error);
+
+/**
+ * `mills_elastic_net_cox` on a sparse matrix.
+ */
+mills_status mills_elastic_net_cox_sparse(const struct mills_vector *time,
+                                          const struct mills_vector *event,
+                                          const struct mills_sparse *x,
+                                          double alpha,
+                                          const struct mills_options *options,
+                                          struct mills_path **path,
+                                          struct mills_error **error);
+
+/**
  * Writes a target's value for each row of `data` to `out` and, unless `se` is NULL, its
  * delta-method standard error to `se`. `len` is the number of rows. A null `target` is the fit's
  * default: see `mills_fit_target_name`. A row that lacks a value gets NaN.
@@ -1759,6 +2126,93 @@ mills_status mills_fit_scores(const struct mills_fit *fit,
                               size_t len,
                               const struct mills_options *options,
                               struct mills_error **error);
+
+/**
+ * The ROC curve of a `score` for a `y` of zeros and ones. A higher score points to 1, and ties count
+ * half. It honours the options `weights` and `level`.
+ */
+mills_status mills_roc_curve(const struct mills_vector *y,
+                             const struct mills_vector *score,
+                             const struct mills_options *options,
+                             struct mills_roc **roc,
+                             struct mills_error **error);
+
+/**
+ * The area under the curve, or NaN for a null handle. It is never flipped to exceed a half.
+ */
+double mills_roc_auc(const struct mills_roc *roc);
+
+/**
+ * DeLong's standard error of that.
+ */
+double mills_roc_auc_se(const struct mills_roc *roc);
+
+/**
+ * A table with one column, `value`, and the rows `auc`, `se`, `lower`, `upper`, `ones`, `zeros` and
+ * `missing`.
+ */
+mills_status mills_roc_statistics(const struct mills_roc *roc,
+                                  struct mills_table **table,
+                                  struct mills_error **error);
+
+/**
+ * The curve, with columns `threshold`, `sensitivity`, `specificity` and `precision`. A row is
+ * predicted to be 1 if its score is at the threshold or above. The thresholds are infinity, and then
+ * each score from the highest.
+ */
+mills_status mills_roc_table(const struct mills_roc *roc,
+                             struct mills_table **table,
+                             struct mills_error **error);
+
+/**
+ * A table with one column, `value`, and the rows `threshold`, `true_positives`, `false_positives`,
+ * `false_negatives`, `true_negatives`, `sensitivity`, `specificity`, `precision` and `accuracy`.
+ */
+mills_status mills_roc_confusion(const struct mills_roc *roc,
+                                 double threshold,
+                                 struct mills_table **table,
+                                 struct mills_error **error);
+
+/**
+ * `mills_roc_confusion` at the highest threshold with the greatest sensitivity plus specificity.
+ */
+mills_status mills_roc_youden(const struct mills_roc *roc,
+                              struct mills_table **table,
+                              struct mills_error **error);
+
+/**
+ * The same at the highest threshold with the least total cost, given that of each kind of error.
+ */
+mills_status mills_roc_cheapest(const struct mills_roc *roc,
+                                double false_positive,
+                                double false_negative,
+                                struct mills_table **table,
+                                struct mills_error **error);
+
+/**
+ * DeLong's test that two scores have equal areas, on the rows that have both. The columns are those
+ * of `mills_fit_coefficients`, and the rows `first`, `second` and `difference`.
+ */
+mills_status mills_roc_test(const struct mills_vector *y,
+                            const struct mills_vector *first,
+                            const struct mills_vector *second,
+                            const struct mills_options *options,
+                            struct mills_table **table,
+                            struct mills_error **error);
+
+/**
+ * `count` curves as SVG text. `labels` names each in the legend, or is NULL.
+ */
+mills_status mills_roc_svg(const struct mills_roc *const *rocs,
+                           size_t count,
+                           const char *const *labels,
+                           struct mills_bytes **bytes,
+                           struct mills_error **error);
+
+/**
+ * Frees a curve. NULL is allowed.
+ */
+void mills_roc_free(struct mills_roc *roc);
 
 /**
  * Heckman's selection model. `selected` is 0 or 1; `y` and `x` are read only where it is 1.

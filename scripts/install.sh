@@ -43,7 +43,8 @@ lint)
 bench)
   debian gretlcli gretl
   python target/bench/python glum numpy scikit-learn scipy statsmodels
-  r target/bench/r r-logistf r-survival
+  python target/bench/adelie adelie
+  r target/bench/r r-glmnet r-logistf r-survival
   ;;
 *) echo "usage: install.sh lint|bench" >&2 && exit 2 ;;
 esac

@@ -26,8 +26,10 @@ mod math;
 mod models;
 pub mod normal;
 mod options;
+mod penalized;
 mod report;
 mod risk;
+mod roc;
 mod saved;
 mod survival;
 mod text;
@@ -50,5 +52,10 @@ pub use models::{
 pub use options::{
     AllReduce, Band, Baseline, Covariance, Options, Progress, ProgressCallback, Stage, Ties,
 };
+pub use options::{Measure, Penalty};
+pub use penalized::{
+    MAX_LAMBDAS, MAX_PATH_COLUMNS, Path, PathFamily, Regressors, Sparse, elastic_net,
+};
 pub use report::{Format, Table, regression_table};
+pub use roc::{Roc, roc_curve, roc_svg, roc_test};
 pub use survival::{Transform, kaplan_meier, kaplan_meier_quantiles, logrank};

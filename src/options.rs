@@ -15,6 +15,8 @@ pub enum Stage {
     Maximising,
     /// Tracing the likelihood over rho.
     Searching,
+    /// Fitting a path without each fold.
+    Validating,
 }
 
 /// What the progress callback is told.
@@ -84,6 +86,44 @@ pub enum Baseline {
     Gompertz,
 }
 
+/// How cross-validation scores a fold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    /// The mean deviance.
+    Deviance,
+    /// The mean squared error, added over the classes if there are any.
+    SquaredError,
+    /// The share of rows whose likeliest class is not their own.
+    Misclassification,
+    /// The area under the ROC curve.
+    Auc,
+    /// Harrell's concordance.
+    Concordance,
+}
+
+/// Settings for a penalised path.
+#[derive(Clone, Default)]
+pub struct Penalty<'a> {
+    /// The λs, in any order, in place of the automatic grid.
+    pub lambdas: Option<Vector<'a>>,
+    /// The most λs in the automatic grid. The default is 100.
+    pub lambda_count: Option<usize>,
+    /// Its last λ over its first: by default 1e-4, or 1e-2 with fewer rows than columns.
+    pub lambda_ratio: Option<f64>,
+    /// What multiplies each column's penalty. 0 frees the column, and infinity leaves it out.
+    pub factors: Option<Vector<'a>>,
+    /// The least and the greatest coefficient of each column. They must allow 0.
+    pub bounds: [Option<Vector<'a>>; 2],
+    /// Penalises the coefficients in the columns' own units.
+    pub unstandardised: bool,
+    /// Each row's fold, which asks for cross-validation.
+    pub folds: Option<Vector<'a>>,
+    /// The same, by a number of folds and the seed that draws them.
+    pub random_folds: Option<(usize, u64)>,
+    /// The default is the deviance.
+    pub measure: Option<Measure>,
+}
+
 /// Settings for a call. The default suits nearly every use.
 #[derive(Clone, Default)]
 pub struct Options<'a> {
@@ -122,6 +162,8 @@ pub struct Options<'a> {
     pub horizons: Option<Vector<'a>>,
     /// Replaces the steps of a Cox model's baseline hazard.
     pub baseline: Option<Baseline>,
+    /// See [`Penalty`].
+    pub penalty: Penalty<'a>,
     /// See [`ProgressCallback`].
     pub progress: Option<ProgressCallback<'a>>,
     /// See [`AllReduce`].
@@ -155,6 +197,8 @@ pub(crate) enum Group {
     Horizons,
     /// A formula for the baseline.
     Baseline,
+    /// Those of a path.
+    Penalty,
 }
 
 /// The error for an option that a call cannot honour.
@@ -185,6 +229,15 @@ impl Options<'_> {
             ("band", self.band.is_some(), Group::Band),
             ("horizons", self.horizons.is_some(), Group::Horizons),
             ("baseline", self.baseline.is_some(), Group::Baseline),
+            ("lambdas", self.penalty.lambdas.is_some(), Group::Penalty),
+            ("lambda_count", self.penalty.lambda_count.is_some(), Group::Penalty),
+            ("lambda_ratio", self.penalty.lambda_ratio.is_some(), Group::Penalty),
+            ("penalty_factors", self.penalty.factors.is_some(), Group::Penalty),
+            ("bounds", self.penalty.bounds.iter().any(Option::is_some), Group::Penalty),
+            ("standardise", self.penalty.unstandardised, Group::Penalty),
+            ("folds", self.penalty.folds.is_some(), Group::Penalty),
+            ("random_folds", self.penalty.random_folds.is_some(), Group::Penalty),
+            ("measure", self.penalty.measure.is_some(), Group::Penalty),
             ("break", self.break_row.is_some(), Group::Diagnostics),
         ];
         if let Some((name, ..)) =

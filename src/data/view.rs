@@ -93,9 +93,14 @@ impl<'a> Matrix<'a> {
         self.values[self.position(row, col)]
     }
 
+    /// Some consecutive columns, without their names.
+    pub(crate) fn columns(&self, first: usize, cols: usize) -> Self {
+        Self { first: self.position(0, first), cols, names: Vec::new(), ..*self }
+    }
+
     /// The pieces of memory that hold the first block of rows, unless those are mostly gaps. Each
     /// is an address, and how far it moves with each row.
-    pub(super) fn pieces(&self) -> impl Iterator<Item = (usize, isize)> {
+    pub(crate) fn pieces(&self) -> impl Iterator<Item = (usize, isize)> {
         const BYTES: usize = size_of::<f64>();
         let step = self.row_stride.unsigned_abs();
         let together = self.cols > 1 && self.col_stride.unsigned_abs() < step;

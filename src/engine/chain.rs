@@ -181,7 +181,14 @@ impl<'a> Chain<'a> {
             } else if self.share_columns(index, other) {
                 gram(span, self.design(block, index), Some(value), out, len);
             } else {
-                cross(span, self.design(block, index), self.design(block, other), value, out, len);
+                cross(
+                    span,
+                    self.design(block, index),
+                    self.design(block, other),
+                    Some(value),
+                    out,
+                    len,
+                );
             }
         }
     }

@@ -284,13 +284,18 @@ pub fn failure(likelihood: &Likelihood, newton: &Newton, ending: Ending) -> Erro
         let room = bounded.range[1] - newton.theta[likelihood.first_constant() + k];
         (bounded.scales.is_some() && room < LN_10).then_some(Ending::Runaway(k, true))
     };
+    let has_collapsed = |k: usize| {
+        let has_sigma = newton.bounded.get(k).is_some_and(|own| own.scales.is_some());
+        has_sigma
+            && likelihood.unit(&newton.theta, k) < 1e-6 * likelihood.equation(k).regression.residual
+    };
     let runaway = newton.bounded.iter().enumerate().find_map(near_bound);
     match (runaway.filter(|_| ending == Ending::Stalled).unwrap_or(ending), flattest) {
         (Ending::Runaway(k, upwards), _) => match (likelihood.model.constants()[k], upwards) {
             (Constant::Sigma { .. }, true) => error!(
                 NoMaximum,
                 "the likelihood rises as sigma grows without bound, so no finite estimate exists; \
-                 the outcomes are more spread out than any normal density could make them"
+                 the outcomes are more spread out than any density of the model could make them"
             ),
             (Constant::Sigma { .. }, false) => exact_fit(),
             _ => error!(
@@ -302,6 +307,7 @@ pub fn failure(likelihood: &Likelihood, newton: &Newton, ending: Ending) -> Erro
         },
         // Intervals that the index can all hit have a likelihood that tends to 1.
         _ if newton.sums.loglik.abs() < 1e-6 && !newton.bounded.is_empty() => exact_fit(),
+        _ if (0..likelihood.blocks.len()).any(has_collapsed) => exact_fit(),
         (_, Some((column, share))) if share < PLATEAU => {
             let (equation, width) = (likelihood.equation(0), likelihood.blocks[0].len());
             let name = if column < likelihood.first_constant() {

@@ -50,8 +50,26 @@ pub fn value(key: u64) -> f64 {
     f64::from_bits(key ^ ((!key as i64 >> 63) as u64 | 1 << 63))
 }
 
+/// Something that is sorted by a [`key`].
+pub trait Keyed: Copy + Send {
+    /// The key.
+    fn key(&self) -> u64;
+}
+
+impl Keyed for Item {
+    fn key(&self) -> u64 {
+        self.key
+    }
+}
+
+impl Keyed for u64 {
+    fn key(&self) -> u64 {
+        *self
+    }
+}
+
 /// Sorts `items` by their keys. `spare` is at least as long.
-pub fn sort(items: &mut [Item], spare: &mut [Item], runner: &Runner) -> Result<()> {
+pub fn sort<T: Keyed>(items: &mut [T], spare: &mut [T], runner: &Runner) -> Result<()> {
     if items.len() < 1 << 15 {
         finish(items, spare);
         return Ok(());
@@ -71,7 +89,7 @@ pub fn sort(items: &mut [Item], spare: &mut [Item], runner: &Runner) -> Result<(
 }
 
 /// Sorts on one thread.
-fn finish(items: &mut [Item], spare: &mut [Item]) {
+fn finish<T: Keyed>(items: &mut [T], spare: &mut [T]) {
     if items.len() > FEW {
         let Some(ends) = spread(items, spare) else { return };
         let mut start = 0;
@@ -86,7 +104,7 @@ fn finish(items: &mut [Item], spare: &mut [Item]) {
     // No item is more than a short bucket away from its place.
     for next in 1..items.len() {
         let (item, mut place) = (items[next], next);
-        while place > 0 && items[place - 1].key > item.key {
+        while place > 0 && items[place - 1].key() > item.key() {
             items[place] = items[place - 1];
             place -= 1;
         }
@@ -96,12 +114,12 @@ fn finish(items: &mut [Item], spare: &mut [Item]) {
 
 /// Deals items into buckets by their leading digit, and returns where each bucket ends; or nothing
 /// if all the keys are equal.
-fn spread(from: &[Item], to: &mut [Item]) -> Option<Vec<u32>> {
-    let widen = |(low, high): (u64, u64), item: &Item| (low.min(item.key), high.max(item.key));
+fn spread<T: Keyed>(from: &[T], to: &mut [T]) -> Option<Vec<u32>> {
+    let widen = |(low, high): (u64, u64), item: &T| (low.min(item.key()), high.max(item.key()));
     let (low, high) = from.iter().fold((u64::MAX, 0), widen);
     let bits = (high - low).checked_ilog2()? + 1;
     let shift = bits.saturating_sub((from.len().ilog2() + 2).min(DIGIT));
-    let digit = |item: &Item| ((item.key - low) >> shift) as usize;
+    let digit = |item: &T| ((item.key() - low) >> shift) as usize;
     let mut places = vec![0u32; ((high - low) >> shift) as usize + 1];
     from.iter().for_each(|item| places[digit(item)] += 1);
     places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));

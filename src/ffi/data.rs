@@ -1,7 +1,7 @@
 //! The handle for the rows that a call after a fit reads.
 
 use super::error::{mills_status, required, set};
-use super::views::{matrix, mills_matrix, mills_vector, optional};
+use super::views::{matrix, mills_matrix, mills_sparse, mills_vector, optional};
 use crate::data::{Data, Limit, WeightKind, Weights};
 use crate::error::Result;
 
@@ -10,7 +10,8 @@ use crate::error::Result;
 #[derive(Default)]
 pub struct mills_data {
     y: Option<mills_vector>,
-    x: Option<mills_matrix>,
+    pub(super) x: Option<mills_matrix>,
+    pub(super) sparse_x: Option<mills_sparse>,
     endogenous: Option<mills_matrix>,
     instruments: Option<mills_matrix>,
     selected: Option<mills_vector>,
@@ -19,7 +20,7 @@ pub struct mills_data {
     event: Option<mills_vector>,
     entry: Option<mills_vector>,
     strata: Option<mills_vector>,
-    offset: Option<mills_vector>,
+    pub(super) offset: Option<mills_vector>,
     weights: Option<mills_vector>,
     clusters: [Option<mills_vector>; 2],
 }
@@ -53,6 +54,15 @@ pub extern "C" fn mills_data_set_x(
     x: Option<&mills_matrix>,
 ) -> mills_status {
     set(data, |data| data.x = x.copied())
+}
+
+/// The same as a sparse matrix, for the predictions of a path.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_data_set_sparse_x(
+    data: Option<&mut mills_data>,
+    x: Option<&mills_sparse>,
+) -> mills_status {
+    set(data, |data| data.sparse_x = x.copied())
 }
 
 /// The endogenous regressors of `mills_iv`.

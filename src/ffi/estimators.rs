@@ -282,8 +282,5 @@ pub unsafe extern "C" fn mills_normal_fit(
     error: Option<&mut *mut mills_error>,
 ) -> mills_status {
     // SAFETY: the contract is passed on.
-    unsafe {
-        let data = || Ok(Data { y: Some(vector(y, "`y`")?), ..Data::default() });
-        run(models::normal_fit, data, (options, fit, error))
-    }
+    unsafe { run(models::normal_fit, || super::penalty::outcome(y), (options, fit, error)) }
 }

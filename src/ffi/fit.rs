@@ -63,7 +63,10 @@ pub const MILLS_NOTE_WEAK_INSTRUMENTS: mills_note = 13;
 /// A test is NaN because the covariance of what it tests is singular.
 pub const MILLS_NOTE_SINGULAR_COVARIANCE: mills_note = 14;
 
-fn code_of(kind: NoteKind) -> mills_note {
+/// A path has fewer lambdas than were planned.
+pub const MILLS_NOTE_PATH_CUT_SHORT: mills_note = 15;
+
+pub(super) fn code_of(kind: NoteKind) -> mills_note {
     match kind {
         NoteKind::Collinear => MILLS_NOTE_COLLINEAR,
         NoteKind::Separation => MILLS_NOTE_SEPARATION,
@@ -78,6 +81,7 @@ fn code_of(kind: NoteKind) -> mills_note {
         NoteKind::NegativeVariance => MILLS_NOTE_NEGATIVE_VARIANCE,
         NoteKind::WeakInstruments => MILLS_NOTE_WEAK_INSTRUMENTS,
         NoteKind::SingularCovariance => MILLS_NOTE_SINGULAR_COVARIANCE,
+        NoteKind::PathCutShort => MILLS_NOTE_PATH_CUT_SHORT,
         NoteKind::ExactFit => MILLS_NOTE_EXACT_FIT,
     }
 }

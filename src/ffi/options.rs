@@ -5,6 +5,7 @@ use std::ffi::c_void;
 use libc::size_t;
 
 use super::error::{MILLS_ERROR_ARGUMENT, mills_status, set};
+use super::penalty::PenaltyViews;
 use super::views::{mills_vector, optional, vector};
 use crate::data::{Data, WeightKind, Weights};
 use crate::error::{Result, error};
@@ -45,6 +46,8 @@ pub const MILLS_STAGE_READING: mills_stage = 0;
 pub const MILLS_STAGE_MAXIMISING: mills_stage = 1;
 /// Tracing the likelihood over rho.
 pub const MILLS_STAGE_SEARCHING: mills_stage = 2;
+/// Fitting a path without each fold.
+pub const MILLS_STAGE_VALIDATING: mills_stage = 3;
 
 /// What a progress callback is told. It lives until the callback returns.
 #[repr(C)]
@@ -80,6 +83,7 @@ pub struct mills_options {
     pub(super) band: Option<Band>,
     pub(super) baseline: Option<Baseline>,
     horizons: Option<mills_vector>,
+    pub(super) penalty: PenaltyViews,
     clusters: [Option<mills_vector>; 2],
     covariance: Option<Covariance>,
     lags: Option<usize>,
@@ -115,7 +119,8 @@ pub extern "C" fn mills_options_set_threads(
 
 /// A fit ends when more Newton steps would move its estimates by less than this many standard
 /// errors, and its standard errors by less than this share. The default is 1e-8 up to 625 rows,
-/// and grows to 4e-7 for a million.
+/// and grows to 4e-7 for a million. For a path it bounds the residual of the optimality conditions, as
+/// a share of the largest gradient of a standardised column at the start.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_options_set_tolerance(
     options: Option<&mut mills_options>,
@@ -125,7 +130,8 @@ pub extern "C" fn mills_options_set_tolerance(
 }
 
 /// The most Newton steps in one climb; the default is 200. With 0, a likelihood is evaluated at its
-/// start values, and the fit holds the log-likelihood, gradient and covariance there.
+/// start values, and the fit holds the log-likelihood, gradient and covariance there. A path may take
+/// 1,000 at each lambda.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_options_set_max_iterations(
     options: Option<&mut mills_options>,
@@ -362,6 +368,7 @@ pub(super) unsafe fn with_options<T>(
                     Stage::Reading => MILLS_STAGE_READING,
                     Stage::Maximising => MILLS_STAGE_MAXIMISING,
                     Stage::Searching => MILLS_STAGE_SEARCHING,
+                    Stage::Validating => MILLS_STAGE_VALIDATING,
                 };
                 // SAFETY: by the contract the callback and its user data are valid during the call.
                 unsafe { callback(user, &mills_progress { stage, passes, fraction, loglik }) == 0 }
@@ -384,6 +391,7 @@ pub(super) unsafe fn with_options<T>(
         range: options.range,
         base: options.base,
         break_row: options.break_row,
+        penalty: options.penalty.convert(view)?,
         ties: options.ties,
         band: options.band,
         baseline: options.baseline,

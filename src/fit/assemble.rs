@@ -114,8 +114,10 @@ impl Fit {
     fn derive_errors(&mut self) {
         let Working { chart, theta, covariance } = &self.working;
         self.vcov = chart.covariance(theta, covariance).data.into();
-        self.se =
-            self.vcov.iter().step_by(chart.len() + 1).map(|variance| variance.sqrt()).collect();
+        // A sandwich's variance of 0 can be rounded to below it.
+        let root =
+            |variance: &f64| if self.robust && *variance < 0.0 { 0.0 } else { variance.sqrt() };
+        self.se = self.vcov.iter().step_by(chart.len() + 1).map(root).collect();
         for k in 0..self.se.len() {
             if self.parameters[k].state != State::Estimated {
                 self.set_unknown(k, f64::NAN);
@@ -168,7 +170,9 @@ impl Fit {
     fn check_range(&self) -> Result<()> {
         let (len, working) = (self.coef.len(), &self.working.covariance);
         let lost = |&(column, k): &(usize, usize)| {
-            let estimated = self.parameters[k].state == State::Estimated;
+            // Only the constant can be 0 for a sandwich while its working parameter is not.
+            let is_zero = self.robust && self.se[k] == 0.0 && self.parameters[k].name == "const";
+            let estimated = self.parameters[k].state == State::Estimated && !is_zero;
             estimated
                 && working[(column, column)].is_normal()
                 && !self.vcov[k * len + k].is_normal()

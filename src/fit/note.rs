@@ -31,6 +31,8 @@ pub enum NoteKind {
     WeakInstruments,
     /// A test is NaN because the covariance of what it tests is singular.
     SingularCovariance,
+    /// A path has fewer λs than were planned.
+    PathCutShort,
 }
 
 /// A warning: a code for programs and a sentence for people.

@@ -91,6 +91,12 @@ impl Fit {
     ) -> Result<Table> {
         self.after("margins", options, &[Group::Level, Group::Range], |runner| {
             let (target, model) = (&self.target(target)?, &*self.model());
+            if self.family.ties.is_some() && !self.directions().is_empty() {
+                return Err(error!(
+                    NoMaximum,
+                    "a column separates, so some hazard ratios are 0 or infinite; drop it"
+                ));
+            }
             if target.is_part && margins.effect != Effect::Derivative {
                 return Err(error!(
                     Argument,

@@ -17,19 +17,59 @@ fn tile_side<S: Simd>(_: S) -> usize {
 /// out = Σ coefficient·column. `out` is overwritten.
 pub fn combine(span: &Span, columns: &[Column], coefficients: &[f64], out: &mut Column) {
     dispatch!(span.level, simd => {
-        let width = super::simd::width(simd);
-        for row in (0..span.rows()).step_by(4 * width) {
-            let mut sums = [Lanes::splat(simd, 0.0); 4];
-            for (column, &coefficient) in columns.iter().zip(coefficients) {
-                for (k, sum) in sums.iter_mut().enumerate() {
-                    *sum = column.at(At::new(simd, row + k * width)).mul_add(coefficient, *sum);
-                }
-            }
-            for (k, sum) in sums.into_iter().enumerate() {
-                out.set(At::new(simd, row + k * width), sum);
-            }
+        combinations::<_, 1, false>(simd, span, columns, [coefficients], std::array::from_mut(out));
+    });
+}
+
+/// Adds such a sum to each of `out`, with its own coefficients.
+pub fn add_combinations<'a>(
+    span: &Span,
+    columns: &[Column],
+    mut coefficients: impl Iterator<Item = &'a [f64]>,
+    out: &mut [Column],
+) {
+    let mut next = || coefficients.next().unwrap_or_default();
+    let (pairs, rest) = out.as_chunks_mut::<2>();
+    dispatch!(span.level, simd => {
+        for pair in pairs {
+            combinations::<_, 2, true>(simd, span, columns, [next(), next()], pair);
+        }
+        for out in rest {
+            combinations::<_, 1, true>(simd, span, columns, [next()], std::array::from_mut(out));
         }
     });
+}
+
+/// N combinations, four vectors of rows at a time.
+#[inline(always)]
+fn combinations<S: Simd, const N: usize, const ADD: bool>(
+    simd: S,
+    span: &Span,
+    columns: &[Column],
+    coefficients: [&[f64]; N],
+    out: &mut [Column; N],
+) {
+    let len = columns.len().min(coefficients[0].len());
+    let coefficients = coefficients.map(|own| &own[..len]);
+    for row in (0..span.rows()).step_by(4 * Lanes::<S>::LEN) {
+        let at = |k: usize| At::new(simd, row + k * Lanes::<S>::LEN);
+        let mut sums = [[Lanes::splat(simd, 0.0); 4]; N];
+        if ADD {
+            span.read_ahead(at(0));
+        }
+        for (j, column) in columns[..len].iter().enumerate() {
+            for (sums, coefficients) in sums.iter_mut().zip(coefficients) {
+                for (k, sum) in sums.iter_mut().enumerate() {
+                    *sum = column.at(at(k)).mul_add(coefficients[j], *sum);
+                }
+            }
+        }
+        for (out, sums) in out.iter_mut().zip(sums) {
+            for (k, sum) in sums.into_iter().enumerate() {
+                out.set(at(k), if ADD { out.at(at(k)) + sum } else { sum });
+            }
+        }
+    }
 }
 
 /// out = x'·matrix·x for each row x, given a symmetric matrix. `out` is overwritten.
@@ -63,11 +103,11 @@ pub fn cross(
     span: &Span,
     a: &[Column],
     b: &[Column],
-    weight: &Column,
+    weight: Option<&Column>,
     out: &mut [f64],
     stride: usize,
 ) {
-    product(span, a, Some(b), Some(weight), out, stride);
+    product(span, a, Some(b), weight, out, stride);
 }
 
 /// out\[i, j\] += Σ weight·a\[i\]·a\[j\] for j ≤ i. No weight means a weight of 1.
@@ -223,7 +263,7 @@ mod tests {
                 |a: &Column, b: &Column| (0..96).map(|r| weight[r] * a[r] * b[r]).sum::<f64>();
             let (mut triangle, mut rectangle, mut vector) = ([0.0; 169], [0.0; 169], [0.0; 13]);
             gram(span, &a, Some(weight), &mut triangle, 13);
-            cross(span, &a, &b, weight, &mut rectangle, 13);
+            cross(span, &a, &b, Some(weight), &mut rectangle, 13);
             project(span, &a, weight, &mut vector);
             for i in 0..count {
                 assert_eq!(vector[i], plain(&a[i], &Column::filled(1.0)));

@@ -52,6 +52,7 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 }
 
 /// `target += factor * source`, over the shorter slice.
+#[inline(always)]
 pub fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
     for (target, source) in target.iter_mut().zip(source) {
         *target += factor * source;

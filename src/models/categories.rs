@@ -12,7 +12,7 @@ use crate::fit::{Family, Fit};
 use crate::text::exact;
 
 /// Gives the sample its classes, with the base that was asked for, and returns their sizes.
-fn classify(sample: &mut Sample, runner: &Runner) -> Result<Vec<Class>> {
+pub(crate) fn classify(sample: &mut Sample, runner: &Runner) -> Result<Vec<Class>> {
     let classes = census(sample, runner)?;
     if let [only] = &classes[..] {
         let (label, place) = (exact(only.label), every_row(sample));

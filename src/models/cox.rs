@@ -42,7 +42,7 @@ const COX: Family = Family {
     ..TIMED
 };
 
-pub(super) static EFRON: Family = Family {
+pub(crate) static EFRON: Family = Family {
     key: "cox:efron",
     title: "Cox regression, Efron's ties",
     ties: Some(Ties::Efron),
@@ -71,6 +71,7 @@ pub fn cox(data: &Data, options: &Options) -> Result<Fit> {
             directions: Vec::new(),
             aside: Vec::new(),
             estimable: Vec::new(),
+            at_null: [0.0; 2],
         };
         let mut excluded = Vec::new();
         loop {
@@ -97,6 +98,8 @@ struct Search<'a> {
     aside: Vec<bool>,
     /// The columns that were not redundant before any direction was found.
     estimable: Vec<usize>,
+    /// The log-likelihood and the score statistic at 0, on all the rows.
+    at_null: [f64; 2],
 }
 
 /// A fit, or what must be taken into account first.
@@ -143,11 +146,11 @@ impl Search<'_> {
         }
         if self.directions.is_empty() {
             self.estimable = kept.into();
+            self.at_null = [null.sums.loglik, null.step(None).decrement.powi(2)];
         }
         partial.usual.replace(null.pivots().into());
-        let at_null = [null.sums.loglik, null.step(None).decrement.powi(2)];
         Ok(match self.climb(&partial, null)? {
-            Ok(maximum) => Attempt::Fit(Box::new(self.assemble(partial, maximum, at_null)?)),
+            Ok(maximum) => Attempt::Fit(Box::new(self.assemble(partial, maximum)?)),
             Err(direction) => Attempt::Separated(direction),
         })
     }
@@ -197,8 +200,8 @@ impl Search<'_> {
         }
     }
 
-    /// `at_null` is the log-likelihood and the score statistic at 0.
-    fn assemble(&self, partial: Partial, maximum: Maximum, [null, score]: [f64; 2]) -> Result<Fit> {
+    fn assemble(&self, partial: Partial, maximum: Maximum) -> Result<Fit> {
+        let [null, score] = self.at_null;
         let (sample, runner, sets) = (partial.x.sample, self.runner, partial.sets);
         let [loglik, null_loglik] = [maximum.sums.loglik, null].map(|own| partial.reported(own));
         let covariance: DMatrix<f64> = maximum.covariance();
@@ -224,7 +227,7 @@ impl Search<'_> {
         let strata = sample.data.strata.as_ref();
         fit.record(strata.map(|_| ("strata", sets.families(strata).count() as f64)));
         spell::record(sample.data, &mut fit);
-        add_tests(&mut fit, 2.0 * (maximum.sums.loglik - null), score);
+        add_tests(&mut fit, [2.0 * (maximum.sums.loglik - null), score], self.estimable.len());
         self.note_limit(&mut fit, sample.tally.rows(Fate::Separated));
         Ok(fit)
     }
@@ -256,14 +259,20 @@ impl Search<'_> {
     }
 }
 
-/// Adds the three tests of all the slopes. A sandwich leaves only Wald's valid.
-fn add_tests(fit: &mut Fit, likelihood_ratio: f64, score: f64) {
-    fit.test_slopes(Some(likelihood_ratio));
-    let Some(slopes) = fit.tests.first().cloned() else { return };
-    let rank = fit.rank();
-    let wald = fit.wald_of(&(0..rank).collect::<Vec<_>>());
-    let test = |name, title, statistic| Test::new(name, title, statistic, rank, f64::INFINITY);
-    fit.tests.extend((!fit.robust).then(|| Test { name: "lr".into(), ..slopes }));
-    fit.tests.push(test("wald", "Wald test of all slopes", wald));
-    fit.tests.extend((!fit.robust).then(|| test("score", "Score test of all slopes", score)));
+/// Adds the three tests of all the slopes. A sandwich leaves only Wald's valid. That is of the slopes
+/// which were estimated, while the others' `df` count those that separate too.
+fn add_tests(fit: &mut Fit, [likelihood_ratio, score]: [f64; 2], df: usize) {
+    let test = |name, title, statistic, df| Test::new(name, title, statistic, df, f64::INFINITY);
+    let (rank, is_classical) = (fit.rank(), fit.converged && !fit.robust && df > 0);
+    let ratio = |name| test(name, "LR test of all slopes", likelihood_ratio.max(0.0), df);
+    if is_classical {
+        fit.tests.extend([ratio("slopes"), ratio("lr")]);
+    } else {
+        fit.test_slopes(None);
+    }
+    if fit.converged && rank > 0 {
+        let wald = fit.wald_of(&(0..rank).collect::<Vec<_>>());
+        fit.tests.push(test("wald", "Wald test of all slopes", wald, rank));
+    }
+    fit.tests.extend(is_classical.then(|| test("score", "Score test of all slopes", score, df)));
 }

@@ -14,7 +14,7 @@ use crate::math::column::{Column, for_rows};
 use crate::math::elementary::{exp_negative, ln_1p};
 use crate::options::Options;
 
-pub(super) static LOGIT: Family = Family {
+pub(crate) static LOGIT: Family = Family {
     key: "logit",
     skims: true,
     title: "Logistic regression",

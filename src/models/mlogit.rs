@@ -14,12 +14,12 @@ use crate::engine::model::{Model, Separation, Terms};
 use crate::error::Result;
 use crate::fit::target::{Inputs, Target};
 use crate::fit::{Family, Fit};
-use crate::math::column::{At, Column, for_rows};
+use crate::math::column::{At, Column, Span, for_rows};
 use crate::math::elementary::{exp_negative, ln};
 use crate::math::simd::{Lanes, Simd};
 use crate::options::{Group, Options};
 
-pub(super) static MLOGIT: Family = Family {
+pub(crate) static MLOGIT: Family = Family {
     key: "mlogit",
     skims: true,
     title: "Multinomial logit",
@@ -72,6 +72,13 @@ fn softmax<S: Simd>(
         out.set(i, out.at(i) * share);
     }
     [base * share, top, ln(total)]
+}
+
+/// The probability of each class, where every one has an index.
+pub(crate) fn class_probabilities(span: &Span, indices: &[Column], out: &mut [Column]) {
+    let mut far = vec![Column::filled(0.0); indices.len()];
+    far.push(Column::filled(f64::NEG_INFINITY));
+    for_rows!(span, i => softmax([indices, &far], i, out));
 }
 
 /// The index of a class, unless it is the base.

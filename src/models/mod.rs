@@ -1,8 +1,8 @@
 //! The estimators, one file each, and the pieces that several share.
 
 mod aft;
-mod binary;
-mod categories;
+pub(crate) mod binary;
+pub(crate) mod categories;
 mod correlated;
 mod cox;
 mod custom;
@@ -51,6 +51,10 @@ pub use switching::{switching, switching_profile, switching_twostep};
 pub use tobit::tobit;
 pub use treatment::{treatment, treatment_iv, treatment_profile, treatment_twostep};
 pub use truncreg::truncreg;
+pub(crate) use {
+    cox::EFRON, logit::LOGIT, mlogit::MLOGIT, mlogit::class_probabilities, ols::OLS,
+    poisson::POISSON,
+};
 
 /// Every estimator, so that a saved fit can find its own.
 pub(crate) static FAMILIES: &[&crate::fit::Family] = &[

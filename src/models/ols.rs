@@ -15,7 +15,7 @@ use crate::math::ldl::inverse;
 use crate::math::normal::LN_ROOT_2PI;
 use crate::options::Options;
 
-pub(super) static OLS: Family = Family {
+pub(crate) static OLS: Family = Family {
     key: "ols",
     title: "Least-squares regression",
     errors: "classical",

@@ -25,7 +25,7 @@ use crate::math::simd::{Lanes, Simd};
 use crate::options::Options;
 use crate::text::exact;
 
-pub(super) static POISSON: Family = Family {
+pub(crate) static POISSON: Family = Family {
     key: "poisson",
     skims: true,
     title: "Poisson regression",

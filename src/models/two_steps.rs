@@ -65,9 +65,9 @@ fn moments(
         let (columns, d) = second.columns(block, scratch);
         let (span, z) = (&block.span, second.z(block));
         let weight = &block.frames[second.number].weight;
-        cross(span, &columns[k - 1..], columns, weight, &mut sums[(k - 1) * size..], size);
+        cross(span, &columns[k - 1..], columns, Some(weight), &mut sums[(k - 1) * size..], size);
         gram(span, &columns[..k], Some(d), &mut sums[shrunk_at..], k);
-        cross(span, &columns[..=k], z, d, &mut sums[link_at..], z_width);
+        cross(span, &columns[..=k], z, Some(d), &mut sums[link_at..], z_width);
         sums[last] += sum_rows!(span, i => d.at(i));
         Ok(())
     })?;

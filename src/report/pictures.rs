@@ -67,7 +67,11 @@ impl Table {
             y_range: Some(-0.02..1.02),
             ..Figure::default()
         };
-        let start = rows.iter().fold(0.0, |least, row| row[2].min(least));
+        // Curves start at 0, unless the times are dates or ages that lie far from it.
+        let times = || rows.iter().map(|row| row[2]);
+        let (first, last) = (times().fold(f64::MAX, f64::min), times().fold(f64::MIN, f64::max));
+        let is_near = (0.0..=0.5 * last).contains(&first) || first == last;
+        let start = if is_near { first.min(0.0) } else { first - 0.02 * (last - first) };
         let trace = |curve: &[&[f64]], column: usize| {
             let mut points: Vec<Point> = if steps { vec![(start, 1.0)] } else { Vec::new() };
             for row in curve {

@@ -130,13 +130,14 @@ fn verdict(test: &Test) -> String {
     format!("{law} = {}, p {p}", Style::Statistic.format(test.statistic))
 }
 
-fn aligned(lines: &[Line]) -> String {
+/// Labels and their texts, in two columns.
+pub(crate) fn aligned(lines: &[Line]) -> String {
     let width = lines.iter().map(|(label, _)| label.chars().count() + 1).max().unwrap_or(0);
     lines.iter().map(|(label, text)| format!("{:width$} {text}\n", format!("{label}:"))).collect()
 }
 
 /// A note, folded under its label.
-fn wrapped(text: &str) -> String {
+pub(crate) fn wrapped(text: &str) -> String {
     let mut lines = vec![String::from("Note:")];
     for word in text.split(' ') {
         match lines.last_mut() {

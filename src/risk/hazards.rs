@@ -67,6 +67,15 @@ impl Risk {
     }
 }
 
+impl RiskSets {
+    /// The least upper bound of the log-likelihood, where each step's events hold all its risk.
+    pub fn saturated(&self, ties: Ties) -> f64 {
+        let relief =
+            |step| if ties == Ties::Efron { Efron::new(self.count(step), 1.0).log } else { 0.0 };
+        self.steps.iter().map(|step| step.deaths * (relief(step) - step.deaths.ln())).sum()
+    }
+}
+
 /// See the module. Its arrays are reused from one evaluation to the next.
 pub struct Hazards<'a> {
     /// The risk sets.
@@ -107,12 +116,22 @@ impl<'a> Hazards<'a> {
     pub fn update(&mut self) -> Result<f64> {
         self.centre()?;
         let (sets, index) = (self.sets, &self.risk[..]);
-        let weighted = |place: usize| sets.weight(place) * index[place];
-        let part = |step: &Step| step.events().map(weighted).sum::<f64>();
+        let over_events = |step: &Step, value: fn(f64) -> f64| {
+            step.events().map(|place| sets.weight(place) * value(index[place])).sum::<f64>()
+        };
+        let part = |step: &Step| over_events(step, |index| index.max(-WIDEST));
         let observed: f64 =
             sets.steps.chunks(ROWS).map(|steps| steps.iter().map(part).sum::<f64>()).sum();
+        // What an event's index lies below the range counts, unless no other row is at risk.
+        let steps = sets.steps.iter().enumerate().filter(|_| !self.shifts.is_empty());
+        let depths =
+            steps.map(|(k, step)| (k, over_events(step, |index| (index + WIDEST).min(0.0))));
+        let depths: Vec<_> = depths.filter(|(_, depth)| *depth < 0.0).collect();
         self.exponentiate();
-        Ok(observed + self.sum_risks())
+        let loglik = observed + self.sum_risks();
+        let counted =
+            depths.into_iter().filter(|&(k, _)| !self.steps[k].is_decided(&sets.steps[k]));
+        Ok(counted.fold(loglik, |loglik, (_, depth)| loglik + depth))
     }
 
     /// If any index is large, measures each stratum's from the median of its events'.

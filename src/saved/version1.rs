@@ -27,7 +27,7 @@ const WEIGHTS: [(WeightKind, &str); 3] = [
     (WeightKind::Probability, "probability"),
 ];
 
-const NOTES: [(NoteKind, &str); 14] = [
+pub(super) const NOTES: [(NoteKind, &str); 15] = [
     (NoteKind::Collinear, "collinear"),
     (NoteKind::Separation, "separation"),
     (NoteKind::Truncated, "truncated"),
@@ -42,13 +42,14 @@ const NOTES: [(NoteKind, &str); 14] = [
     (NoteKind::NegativeVariance, "negative_variance"),
     (NoteKind::WeakInstruments, "weak_instruments"),
     (NoteKind::SingularCovariance, "singular_covariance"),
+    (NoteKind::PathCutShort, "path_cut_short"),
 ];
 
-fn word<T: PartialEq>(words: &[(T, &str)], value: T) -> String {
+pub(super) fn word<T: PartialEq>(words: &[(T, &str)], value: T) -> String {
     words.iter().find(|(own, _)| *own == value).map_or("", |(_, word)| word).into()
 }
 
-fn meaning<T: Copy>(words: &[(T, &str)], word: &str) -> Option<T> {
+pub(super) fn meaning<T: Copy>(words: &[(T, &str)], word: &str) -> Option<T> {
     words.iter().find(|(_, own)| *own == word).map(|(value, _)| *value)
 }
 

@@ -13,6 +13,14 @@ const MOST_CELLS: usize = 1 << 30;
 /// A survival this near a quantile's is equal to it.
 const EQUAL: f64 = 1.5e-8;
 
+/// A quantile is sought at each of this many last steps, and by bisection before them.
+const TAIL: usize = 200;
+
+/// Whether a time is after a horizon. It is not if it is the horizon rounded to float32.
+pub fn is_after(time: f64, horizon: f64, tolerance: f64) -> bool {
+    time > horizon + tolerance && time != f64::from(horizon as f32)
+}
+
 /// A curve at one time.
 #[derive(Clone, Copy)]
 pub struct Point {
@@ -70,10 +78,14 @@ impl Curve<'_> {
             Self::Smooth(_) if horizon <= 0.0 => Point::START,
             Self::Smooth(point) => point(horizon),
             Self::Steps { len, time, point, end, tolerance } => {
-                let passed = first(len, |k| time(k) > horizon + tolerance);
+                let passed = first(len, |k| is_after(time(k), horizon, tolerance));
                 let last = passed.checked_sub(1).map_or(Point::START, point);
                 let is_over = last.log_survival[0] == f64::NEG_INFINITY;
-                if horizon <= end + tolerance || is_over { last } else { Point::UNKNOWN }
+                if horizon <= end + tolerance || f64::from(horizon as f32) == end || is_over {
+                    last
+                } else {
+                    Point::UNKNOWN
+                }
             }
         }
     }
@@ -85,8 +97,12 @@ impl Curve<'_> {
                 // A band can turn back where few are left, so the search moves out from the start.
                 let reach = |bound: f64| {
                     let past = |k: usize| !value(point(k)).gt(&bound);
-                    let mut stops = (1..=64).map(|part| len * part / 64).filter(|&stop| stop > 0);
-                    let k = first(stops.find(|&stop| past(stop - 1))?, past);
+                    let body = len.saturating_sub(TAIL);
+                    let stops = (1..=64).map(|part| body * part / 64).chain(body + 1..=len);
+                    let mut stretches =
+                        stops.scan(0, |start, stop| Some(std::mem::replace(start, stop)..stop));
+                    let found = stretches.find(|own| !own.is_empty() && past(own.end - 1))?;
+                    let k = found.start + first(found.len(), |k| past(found.start + k));
                     Some(time(k)).filter(|_| !value(point(k)).is_nan())
                 };
                 reach(target + EQUAL)

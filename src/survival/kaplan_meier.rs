@@ -4,7 +4,7 @@
 //! second. It adds d/(n(n − d)) to the variance of ln S, by Greenwood's formula, and d/n² to that of
 //! the hazard. Weights that are not counts call for the sum of each row's squared influence.
 
-use super::curves::{Curve, Curves, Point};
+use super::curves::{Curve, Curves, Point, is_after};
 use super::groups::by_groups;
 use crate::buffer::Buffer;
 use crate::data::{Data, Vector};
@@ -156,8 +156,13 @@ fn counts_at(
 ) -> Result<Vec<f64>> {
     let mut sorted = Buffer::collect((0..horizons.len()).map(|k| horizons.get(k)))?;
     sorted.sort_unstable_by(f64::total_cmp);
-    let up_to = |time: f64| sorted.partition_point(|&horizon| horizon <= time + sets.tolerance);
-    let before = |time: f64| sorted.partition_point(|&horizon| horizon < time - sets.tolerance);
+    let up_to = |time: f64| {
+        sorted.partition_point(|&horizon| {
+            horizon <= time + sets.tolerance || f64::from(horizon as f32) == time
+        })
+    };
+    let before =
+        |time: f64| sorted.partition_point(|&horizon| is_after(time, horizon, sets.tolerance));
     let mut sums = Buffer::<[f64; 3]>::zeros(sorted.len() + 1)?;
     for step in &sets.steps[stratum.steps()] {
         let (from, to) = (before(step.time), up_to(step.time));

@@ -12,6 +12,7 @@ mod predicted;
 mod profiles;
 mod proportional;
 
+pub(crate) use concordance::Comparison;
 pub use kaplan_meier::{kaplan_meier, kaplan_meier_quantiles};
 pub use logrank::logrank;
 pub use proportional::Transform;

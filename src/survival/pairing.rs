@@ -19,8 +19,8 @@ use crate::risk::separation::Levels;
 use crate::risk::sets::RiskSets;
 use crate::text::exact;
 
-/// One of the caller's strata: its label, and the strata of the limit that it is made of.
-type Family = (f64, Range<usize>);
+/// One of the caller's strata: its label, its strata among [`Pairing::eventful`], and its last time.
+type Family = (f64, Range<usize>, f64);
 
 /// A Cox model's risk sets, and the rows whose curves are wanted in them.
 pub struct Pairing<'a> {
@@ -28,6 +28,8 @@ pub struct Pairing<'a> {
     levels: &'a Levels,
     profiles: &'a Profiles<'a>,
     families: Vec<Family>,
+    /// The strata of the limit that have events.
+    eventful: Buffer<usize>,
     labels: Option<&'a Vector<'a>>,
 }
 
@@ -51,8 +53,16 @@ impl<'a> Pairing<'a> {
         let (sets, mut families) = (partial.sets, Vec::new());
         let room = families.try_reserve_exact(sets.strata.len());
         room.map_err(|_| out_of_memory(size_of::<Family>() * sets.strata.len()))?;
-        families.extend(sets.families(partial.x.sample.data.strata.as_ref()));
-        Ok(Self { sets, levels, profiles, families, labels: rows.strata.as_ref() })
+        let (mut eventful, mut len) = (Buffer::zeros(sets.strata.len())?, 0);
+        for (label, strata) in sets.families(partial.x.sample.data.strata.as_ref()) {
+            let (start, end) =
+                (len, strata.clone().fold(f64::MIN, |end, own| sets.strata[own].end.max(end)));
+            for own in strata.filter(|&own| !sets.strata[own].steps().is_empty()) {
+                (eventful[len], len) = (own, len + 1);
+            }
+            families.push((label, start..len, end));
+        }
+        Ok(Self { sets, levels, profiles, families, eventful, labels: rows.strata.as_ref() })
     }
 
     /// The families in which a row has a curve: its own if it has a label, and otherwise all.
@@ -61,20 +71,20 @@ impl<'a> Pairing<'a> {
             return Ok(&self.families);
         };
         if label.is_nan() {
-            return Ok(&[(f64::NAN, Range { start: 0, end: 0 })]);
+            return Ok(&[(f64::NAN, Range { start: 0, end: 0 }, f64::NAN)]);
         }
-        let at = self.families.partition_point(|(own, _)| *own < label);
+        let at = self.families.partition_point(|(own, ..)| *own < label);
         self.families.get(at..=at).filter(|found| found[0].0 == label).ok_or_else(|| {
             let (label, row) = (exact(label), row + 1);
             error!(Data, "`strata` is {label} in row {row} (counting from 1), which is not a stratum of the fit")
         })
     }
 
-    fn standing(&self, row: usize, (_, strata): &Family) -> Standing {
-        let mut standing = Standing { own: None, doom: f64::INFINITY, end: f64::NAN };
-        for (number, stratum) in strata.clone().zip(&self.sets.strata[strata.clone()]) {
-            standing.end = stratum.end.max(standing.end);
-            let Some(earliest) = stratum.steps().last() else { continue };
+    fn standing(&self, row: usize, (_, strata, end): &Family) -> Standing {
+        let mut standing = Standing { own: None, doom: f64::INFINITY, end: *end };
+        for &number in &self.eventful[strata.clone()] {
+            let stratum = &self.sets.strata[number];
+            let earliest = stratum.steps().end - 1;
             let levels = self.profiles.levels.0.iter().zip(&self.levels.0);
             let gaps = levels.map(|(own, fitted)| own[row] - fitted[self.sets.member(stratum)]);
             let mut gaps = gaps.zip(self.profiles.fit.directions());
@@ -95,8 +105,11 @@ impl<'a> Pairing<'a> {
         (curves, runner): (&mut Curves, &Runner),
         mut add: impl FnMut(&mut Curves, [f64; 2], &Profile, Standing) -> Result<()>,
     ) -> Result<()> {
-        let steps = |(_, strata): &Family| {
-            self.sets.strata[strata.clone()].iter().map(|own| own.steps().len()).sum()
+        let steps = |(_, strata, _): &Family| {
+            self.eventful[strata.clone()]
+                .iter()
+                .map(|&own| self.sets.strata[own].steps().len())
+                .sum()
         };
         let rows_of =
             |row| Ok(self.of(row)?.iter().map(|own| curves.rows_for(steps(own))).sum::<usize>());
@@ -158,8 +171,17 @@ impl<'a> Pairing<'a> {
                 return Ok(formula.clone());
             }
             known.try_reserve(1).map_err(|_| out_of_memory(64 * known.len()))?;
+            let (own, labels) = (&self.sets.strata[stratum], &partial.x.sample.data.strata);
             let formula =
-                Parametric::new(kind, fit, (partial, &index), &self.sets.strata[stratum])?;
+                Parametric::new(kind, fit, (partial, &index), own).map_err(
+                    |error| match labels {
+                        Some(labels) => error.within(&format!(
+                            "stratum {}",
+                            exact(labels.get(self.sets.member(own)))
+                        )),
+                        None => error,
+                    },
+                )?;
             Ok(known.entry(stratum).or_insert(Rc::new(formula)).clone())
         })
     }
@@ -204,6 +226,12 @@ impl<'a> Pairing<'a> {
                     (own, 1.0)
                 });
             }
+        }
+        if estimates.table.values().is_empty() {
+            return Err(error!(
+                NoMaximum,
+                "at the reference point the hazard is 0 or infinite, because a column separates; give another"
+            ));
         }
         Ok(estimates.table)
     }

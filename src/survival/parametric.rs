@@ -126,6 +126,8 @@ pub struct Parametric {
     kind: Baseline,
     /// The centre and the unit of the clock.
     clock: [f64; 2],
+    /// The earliest entry, at which curves start.
+    start: f64,
     c: f64,
     alpha: f64,
     /// The mean of u under the exposure.
@@ -161,6 +163,7 @@ impl Parametric {
             Buffer::zeros(places.len())?,
             Buffer::zeros(places.len())?,
         ];
+        let mut start = f64::INFINITY;
         for (k, place) in places.clone().enumerate() {
             let row = sets.rows[place] as usize;
             let [time, entry] =
@@ -177,6 +180,7 @@ impl Parametric {
             }
             (rows[0][k], rows[1][k]) = (index[place] + sets.weight(place).ln(), kind.clock(time));
             rows[2][k] = rows[1][k] - kind.clock(entry.max(0.0));
+            start = start.min(entry.max(0.0));
         }
         let events = || steps.iter().flat_map(|step| step.events());
         let over_events = |value: &dyn Fn(usize) -> f64| {
@@ -212,6 +216,7 @@ impl Parametric {
         Ok(Self {
             kind,
             clock: [centre, unit],
+            start,
             c: (deaths / total).ln() - level,
             alpha,
             mean,
@@ -236,14 +241,14 @@ impl Parametric {
         [self.c + profile.index + log, variance.sqrt()]
     }
 
-    /// The logarithm of a row's cumulative hazard at a time, and its standard error.
-    fn log_hazard(&self, profile: &Profile, time: f64) -> [f64; 2] {
+    /// The logarithm of a row's cumulative hazard between two times, and its standard error.
+    fn log_hazard(&self, profile: &Profile, times: [f64; 2]) -> [f64; 2] {
         let ([centre, unit], alpha) = (self.clock, self.alpha);
-        let u = (self.kind.clock(time) - centre) / unit;
-        let length =
-            if self.kind == Baseline::Weibull { ENDLESS } else { (time / unit).min(1e100) };
+        let [from, to] = times.map(|time| self.kind.clock(time));
+        let length = ((to - from) / unit).min(1e100);
         // The integral is measured from the end at which the hazard is higher.
-        let (end, inwards) = if alpha >= 0.0 { (u, -1.0) } else { (-centre / unit, 1.0) };
+        let (end, inwards) = if alpha >= 0.0 { (to, -1.0) } else { (from, 1.0) };
+        let end = (end - centre) / unit;
         let mass = scalar!(length => moments(alpha.abs(), length)[0]);
         let first = scalar!(length => moments(alpha.abs(), length)[1]);
         self.logarithm(profile, [alpha * end + mass.ln(), end + inwards * first / mass])
@@ -251,7 +256,10 @@ impl Parametric {
 
     /// A row's curve at a time.
     pub fn point(&self, profile: &Profile, time: f64) -> Point {
-        let [log, se] = self.log_hazard(profile, time);
+        if time <= self.start {
+            return Point::START;
+        }
+        let [log, se] = self.log_hazard(profile, [self.start, time]);
         Point::of_hazard(log.exp(), log.exp() * se)
     }
 
@@ -259,7 +267,7 @@ impl Parametric {
     pub fn parameters(&self, profile: &Profile) -> ([f64; 2], Option<[f64; 2]>) {
         let [centre, unit] = self.clock;
         let log = match self.kind {
-            Baseline::Weibull => self.log_hazard(profile, 1.0),
+            Baseline::Weibull => self.log_hazard(profile, [0.0, 1.0]),
             _ => self.logarithm(profile, [-self.alpha * centre / unit - unit.ln(), -centre / unit]),
         };
         let alpha =

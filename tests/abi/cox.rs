@@ -351,3 +351,23 @@ fn residuals_tests_and_medians_are_those_of_r() {
         agrees(&curves(Some(0.5)).rows()[0][2..], &expected["median"]);
     }
 }
+
+#[test]
+fn an_arm_without_events_still_counts_in_the_tests() {
+    let time: Vec<_> = (1..=12).map(f64::from).collect();
+    let [arm, event] =
+        [1.0, 0.0].map(|own| time.iter().map(|time| (time + own) % 2.0).collect::<Vec<_>>());
+    let fit = cox(&time, &event, &[&arm]).fit();
+    // The risk sets of 12, 10, …, 2 rows are halved in the limit.
+    close(fit.table(mills_fit_tests).get("lr", "statistic"), 12.0 * 2f64.ln(), 1e-12);
+}
+
+#[test]
+fn a_last_event_alone_at_risk_says_nothing_however_far_out() {
+    for far in [-250.0, -9999.0] {
+        printed(
+            cox(&X[..7], &[1.0; 7], &[&[3.0, 1.0, 2.0, 0.0, 1.0, 0.0, far]]).fit().coef[0],
+            1.267580,
+        );
+    }
+}

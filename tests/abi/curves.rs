@@ -244,3 +244,28 @@ fn a_row_has_a_curve_in_its_own_stratum_or_in_each() {
     all_close(&own(labels[2]).unwrap().column("survival"), &[survival[2], NAN], 0.0);
     own(9.5).err().unwrap().is(MILLS_ERROR_DATA, &["`strata` is 9.5 in row 1"]);
 }
+
+#[test]
+fn a_smooth_curve_starts_at_the_earliest_entry() {
+    let problem = simulate::problem(Cox, 2, 300, 1);
+    let dated = problem.with(|p| {
+        (p.y, p.entry) = (p.y.iter().map(|y| y + 19_000.0).collect(), Some(vec![19_000.0; 300]))
+    });
+    for baseline in [MILLS_BASELINE_CONSTANT, MILLS_BASELINE_GOMPERTZ] {
+        let [ours, expected] = [(&dated, 19_040.0), (&problem, 40.0)].map(|(own, time)| {
+            let reading = Reading { baseline: Some(baseline), ..Reading::at(&[time]) };
+            own.fit().baseline(own, None, &reading).unwrap().rows().concat()
+        });
+        all_close(&ours[3..], &expected[3..], 1e-9);
+    }
+}
+
+#[test]
+fn times_that_were_float32_are_read_at_their_own_horizons() {
+    let times = [1.1, 2.2, 3.3, 4.4];
+    let problem =
+        Problem::new(Cox, &times.map(|time| f64::from(time as f32)), &[]).ending(&[1.0; 4]);
+    let table = problem.by_groups(Wanted::Curves, &Reading::at(&times)).unwrap();
+    all_close(&table.column("survival"), &[0.75, 0.5, 0.25, 0.0], 1e-15);
+    assert_eq!(table.column("at_risk"), [4.0, 3.0, 2.0, 1.0]);
+}

@@ -26,6 +26,11 @@ pub fn cases() -> Vec<Value> {
     serde_json::from_str(&read("cases.json")).unwrap()
 }
 
+pub fn path_cases(estimator: &str) -> Vec<Value> {
+    let all: Vec<Value> = serde_json::from_str(&read("paths.json")).unwrap();
+    all.into_iter().filter(|case| case["estimator"] == estimator).collect()
+}
+
 pub fn case(id: &str) -> Value {
     cases().into_iter().find(|case| case["id"] == id).unwrap()
 }
@@ -52,6 +57,7 @@ pub fn problem(case: &Value) -> Problem {
         args["lower"].as_f64().unwrap_or(f64::NEG_INFINITY),
         args["upper"].as_f64().unwrap_or(f64::INFINITY),
     ];
+    let method = ["method", "distribution", "family"].iter().find_map(|name| args[name].as_str());
     let estimator = match (
         case["estimator"].as_str().unwrap(),
         args["method"].as_str().or(args["distribution"].as_str()),

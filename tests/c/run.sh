@@ -33,6 +33,8 @@ expect "least squares is biased" prints 3 'least squares.*biased' "$bin/examples
 expect "the corrections are not" prints 4 'recovers the truth' "$bin/examples/bias"
 expect "the paper's example" prints 1 'works with probability 0\.' "$bin/examples/paper" tests/data/mroz.csv
 expect "the lung example" prints 4 '^Wrote .*svg$\|^global  *4\.751578 ' "$bin/examples/lung" tests/data/lung.csv "$bin"
+expect "the lasso example" prints 5 '^Wrote .*svg$\|^auc  *0\.[78]\|^karno  *-0\.0' \
+  "$bin/examples/lasso" tests/data/mroz.csv tests/data/veteran.csv "$bin"
 expect "syndication is selected" prints 1 'least squares.*biased' "$bin/examples/syndication"
 expect "its three corrections" prints 3 'recovers the truth' "$bin/examples/syndication"
 expect "endogeneity biases" prints 3 'least squares.*biased' "$bin/examples/instruments"

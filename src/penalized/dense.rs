@@ -1,0 +1,301 @@
+//! A dense matrix as a design. It is read in place, a tile at a time.
+
+use std::ops::Range;
+use std::sync::Mutex;
+
+use super::design::{Design, Packed, Survey};
+use crate::buffer::Buffer;
+use crate::data::Matrix;
+use crate::data::copy::copy;
+use crate::engine::runner::Runner;
+use crate::engine::threads::{OrderedSum, lock};
+use crate::error::{Result, grow, zeros};
+use crate::math::column::{Column, ROWS, Span, for_rows, pieces, sum_rows};
+use crate::math::gram::{add_combinations, cross, gram};
+use crate::math::simd::Level;
+
+/// The columns in a tile that is used at once, and so should stay in the first-level cache.
+const PANEL: usize = 24;
+
+/// The columns in one task of a pass that can be divided by columns.
+const BAND: usize = 10 * PANEL;
+
+/// The most columns in a Gram matrix, which then takes 72 MB.
+const MOST_GRAM: usize = 3000;
+
+/// See the module.
+pub struct Dense<'a> {
+    x: &'a Matrix<'a>,
+    origins: Vec<f64>,
+    ones: Vec<f64>,
+    has_faults: bool,
+}
+
+/// Reads some columns, block after block.
+struct Reader<'a> {
+    dense: &'a Dense<'a>,
+    span: Span,
+    /// A constant, then the columns that were last read.
+    columns: Vec<Column>,
+}
+
+impl Reader<'_> {
+    /// Moves to a block.
+    fn seek(&mut self, rows: &Range<usize>) {
+        self.span.reset(rows.len(), Some(rows.end));
+    }
+
+    /// Reads up to as many columns as there is room for.
+    fn read(&mut self, rows: &Range<usize>, cols: &[usize]) {
+        let (Dense { x, origins, ones, has_faults }, mut at) = (self.dense, 1);
+        for run in cols.chunk_by(|a, b| a + 1 == *b) {
+            let (matrix, standards) =
+                (x.columns(run[0], run.len()), [&origins[run[0]..], &ones[..]]);
+            copy(
+                self.span.level,
+                &matrix,
+                std::iter::once(rows.clone()),
+                standards,
+                &mut self.columns[at..],
+            );
+            at += run.len();
+        }
+        for column in self.columns[1..at].iter_mut().filter(|_| rows.len() < ROWS) {
+            column[rows.len()..ROWS].fill(0.0);
+        }
+        for column in self.columns[1..at].iter_mut().filter(|_| *has_faults) {
+            for_rows!(self.span, i => {
+                column.set(i, column.at(i).abs().le(f64::MAX).pick(column.at(i), 0.0));
+            });
+        }
+    }
+}
+
+impl<'a> Dense<'a> {
+    /// See [`super::Regressors::design`].
+    pub fn new(x: &'a Matrix<'a>, origin: Option<usize>, has_faults: bool) -> Self {
+        let origin =
+            |col| origin.map(|row| x.get(row, col)).filter(|own| own.is_finite()).unwrap_or(0.0);
+        Self {
+            x,
+            origins: (0..x.cols()).map(origin).collect(),
+            ones: vec![1.0; x.cols()],
+            has_faults,
+        }
+    }
+
+    /// A reader of `cols`, `width` at a time.
+    fn reader(&self, level: Level, cols: &[usize], width: usize) -> Result<Reader<'_>> {
+        let (mut span, mut columns) = (Span::new(level, ROWS), vec![Column::filled(1.0)]);
+        grow(&mut columns, 1 + width.min(cols.len()), Column::filled(0.0))?;
+        let runs = cols.chunk_by(|a, b| a + 1 == *b).filter(|_| cols.len() <= 2 * BAND);
+        span.plan(
+            runs.flat_map(|run| self.x.columns(run[0], run.len()).pieces().collect::<Vec<_>>()),
+        );
+        Ok(Reader { dense: self, span, columns })
+    }
+
+    /// The rows in pieces whose sums are added in order. A piece costs at most about 10 ms.
+    fn chunks(
+        &self,
+        row_work: usize,
+    ) -> impl ExactSizeIterator<Item = Range<usize>> + Send + Clone + use<> {
+        let len = (self.x.rows() / 16).min(200_000_000 / row_work.max(1));
+        pieces(0..self.x.rows(), len.clamp(2 * ROWS, 128 * ROWS).next_multiple_of(ROWS))
+    }
+
+    /// The panel of products, and after it that of the weighted squares if there are `weights`.
+    fn products(
+        &self,
+        cols: &[usize],
+        vectors: &[&[f64]],
+        weights: Option<&[f64]>,
+        runner: &Runner,
+    ) -> Result<Vec<f64>> {
+        let (height, level) = (vectors.len() + usize::from(weights.is_some()), runner.level);
+        let (chunks, bands) =
+            (self.chunks(BAND * (8 + height)).collect::<Vec<_>>(), cols.len().div_ceil(BAND));
+        let totals: Vec<_> = (0..bands).map(|_| Mutex::new(OrderedSum::default())).collect();
+        runner.run(
+            self.x.rows() * cols.len() * (8 + height),
+            0..bands * chunks.len(),
+            &|task| {
+                let (band, number) = (task / chunks.len(), task % chunks.len());
+                let cols = &cols[band * BAND..cols.len().min((band + 1) * BAND)];
+                let (mut reader, mut sums) =
+                    (self.reader(level, cols, PANEL)?, zeros(height * cols.len())?);
+                let mut own = Vec::with_capacity(vectors.len());
+                for rows in pieces(chunks[number].clone(), ROWS) {
+                    own.clear();
+                    own.extend(vectors.iter().map(|vector| Column::of(&vector[rows.clone()])));
+                    let weights = weights.map(|weights| Column::of(&weights[rows.clone()]));
+                    reader.seek(&rows);
+                    for panel in pieces(0..cols.len(), PANEL) {
+                        reader.read(&rows, &cols[panel.clone()]);
+                        let (span, columns) = (&reader.span, &reader.columns[1..=panel.len()]);
+                        cross(span, &own, columns, None, &mut sums[panel.start..], cols.len());
+                        let Some(weights) = &weights else { continue };
+                        for (sum, x) in
+                            sums[vectors.len() * cols.len() + panel.start..].iter_mut().zip(columns)
+                        {
+                            *sum += sum_rows!(span, i => weights.at(i) * x.at(i) * x.at(i));
+                        }
+                    }
+                }
+                lock(&totals[band]).add(number, sums);
+                Ok(())
+            },
+        )?;
+        let mut panel = zeros(height * cols.len())?;
+        for (band, total) in pieces(0..cols.len(), BAND).zip(totals) {
+            let total = lock(&total).take().unwrap_or_default();
+            for (row, part) in panel.chunks_mut(cols.len()).zip(total.chunks(band.len())) {
+                row[band.clone()].copy_from_slice(part);
+            }
+        }
+        Ok(panel)
+    }
+}
+
+impl Design for Dense<'_> {
+    fn shape(&self) -> [usize; 2] {
+        [self.x.rows(), self.x.cols()]
+    }
+
+    fn cells(&self) -> usize {
+        self.x.rows() * self.x.cols()
+    }
+
+    fn origin(&self, col: usize) -> f64 {
+        self.origins[col]
+    }
+
+    fn survey(&self, weights: &[f64], vectors: &[&[f64]], runner: &Runner) -> Result<Survey> {
+        let all = Vec::from_iter(0..self.x.cols());
+        let mut products =
+            self.products(&all, &[vectors, &[weights]].concat(), Some(weights), runner)?;
+        let squares = products.split_off((vectors.len() + 1) * all.len());
+        let means = products.split_off(vectors.len() * all.len());
+        let variance = |(square, mean): (&f64, &f64)| match square - mean * mean {
+            rounding if rounding < 1e-13 * square => 0.0,
+            variance => variance,
+        };
+        Ok(Survey {
+            variances: squares.iter().zip(&means).map(variance).collect(),
+            means,
+            products,
+        })
+    }
+
+    fn project(&self, cols: &[usize], vectors: &[&[f64]], runner: &Runner) -> Result<Vec<f64>> {
+        self.products(cols, vectors, None, runner)
+    }
+
+    fn combine(
+        &self,
+        cols: &[usize],
+        coefficients: &[&[f64]],
+        vectors: &mut [&mut [f64]],
+        runner: &Runner,
+    ) -> Result<()> {
+        let (row_work, level) = (cols.len() * (8 + vectors.len()), runner.level);
+        let mut rests: Vec<_> = vectors.iter_mut().map(|vector| &mut **vector).collect();
+        let tasks = self.chunks(row_work).map(move |rows| {
+            let parts: Vec<_> =
+                rests.iter_mut().filter_map(|rest| rest.split_off_mut(..rows.len())).collect();
+            (rows, parts)
+        });
+        runner.run(self.x.rows() * row_work, tasks, &|(chunk, mut parts)| {
+            let (mut reader, mut sums) =
+                (self.reader(level, cols, PANEL)?, Vec::with_capacity(parts.len()));
+            for rows in pieces(chunk.clone(), ROWS) {
+                let own = rows.start - chunk.start..rows.end - chunk.start;
+                sums.clear();
+                sums.extend(parts.iter().map(|part| Column::of(&part[own.clone()])));
+                reader.seek(&rows);
+                for panel in pieces(0..cols.len(), PANEL) {
+                    reader.read(&rows, &cols[panel.clone()]);
+                    let coefficients = coefficients.iter().map(|own| &own[panel.clone()]);
+                    add_combinations(
+                        &reader.span,
+                        &reader.columns[1..=panel.len()],
+                        coefficients,
+                        &mut sums,
+                    );
+                }
+                parts
+                    .iter_mut()
+                    .zip(&sums)
+                    .for_each(|(part, sum)| part[own.clone()].copy_from_slice(&sum[..rows.len()]));
+            }
+            Ok(())
+        })
+    }
+
+    fn gram(&self, cols: &[usize], weights: &[f64], runner: &Runner) -> Result<Option<Vec<f64>>> {
+        // With many more columns than rows, a column is shorter than its row of the Gram matrix.
+        if cols.len() > MOST_GRAM.min(4 * self.x.rows() + 100) {
+            return Ok(None);
+        }
+        let (side, level, total) =
+            (cols.len() + 1, runner.level, Mutex::new(OrderedSum::default()));
+        let row_work = side * (side / 2 + 8);
+        runner.run(self.x.rows() * row_work, self.chunks(row_work).enumerate(), &|(
+            number,
+            chunk,
+        )| {
+            let (mut reader, mut sums) =
+                (self.reader(level, cols, cols.len())?, zeros(side * side)?);
+            for rows in pieces(chunk, ROWS) {
+                reader.seek(&rows);
+                reader.read(&rows, cols);
+                gram(
+                    &reader.span,
+                    &reader.columns,
+                    Some(&Column::of(&weights[rows])),
+                    &mut sums,
+                    side,
+                );
+            }
+            lock(&total).add(number, sums);
+            Ok(())
+        })?;
+        Ok(lock(&total).take())
+    }
+
+    fn pack(&self, cols: &[usize], runner: &Runner) -> Result<Packed<'_>> {
+        let (len, level) = (self.x.rows(), runner.level);
+        let mut values = Buffer::zeros(len * cols.len())?;
+        runner.run(
+            8 * values.len(),
+            values.chunks_mut(len * PANEL).zip(cols.chunks(PANEL)),
+            &|(values, cols)| {
+                let mut reader = self.reader(level, cols, PANEL)?;
+                for rows in pieces(0..len, ROWS) {
+                    reader.seek(&rows);
+                    reader.read(&rows, cols);
+                    for (values, column) in values.chunks_mut(len).zip(&reader.columns[1..]) {
+                        values[rows.clone()].copy_from_slice(&column[..rows.len()]);
+                    }
+                }
+                Ok(())
+            },
+        )?;
+        Ok(Packed::Dense(values, len))
+    }
+
+    fn select(
+        &self,
+        rows: &[usize],
+        cols: &[usize],
+        body: &mut dyn FnMut(&dyn Design) -> Result<()>,
+    ) -> Result<()> {
+        let mut values = Buffer::zeros(rows.len() * cols.len())?;
+        for some in pieces(0..rows.len(), 64) {
+            for (values, &col) in values.chunks_mut(rows.len()).zip(cols) {
+                some.clone().for_each(|k| values[k] = self.x.get(rows[k], col) - self.origins[col]);
+            }
+        }
+        body(&Dense::new(&Matrix::column_major(&values, rows.len(), cols.len())?, None, false))
+    }
+}

@@ -1,0 +1,177 @@
+//! What a path needs of its outcome. The likelihoods are those of the models without a penalty.
+
+use crate::data::block::Block;
+use crate::data::outcome::Classes;
+use crate::engine::model::{Model, Terms};
+use crate::error::{Result, grow};
+use crate::fit::Family;
+use crate::math::column::{Column, ROWS, for_rows, pieces, sum_rows};
+use crate::math::simd::Level;
+use crate::models;
+use crate::options::Ties;
+use crate::risk::hazards::Hazards;
+use crate::risk::sets::RiskSets;
+
+/// The likelihood that a path penalises.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PathFamily {
+    /// Least squares.
+    Gaussian,
+    /// Logit.
+    Binomial,
+    /// Poisson regression.
+    Poisson,
+    /// Multinomial logit, with coefficients for every class.
+    Multinomial,
+    /// Cox's model.
+    Cox,
+}
+
+impl PathFamily {
+    /// The model without a penalty.
+    pub(super) fn model(self) -> &'static Family {
+        match self {
+            Self::Gaussian => &models::OLS,
+            Self::Binomial => &models::LOGIT,
+            Self::Poisson => &models::POISSON,
+            Self::Multinomial => &models::MLOGIT,
+            Self::Cox => &models::EFRON,
+        }
+    }
+}
+
+/// Half the mean deviance, as a function of one index for each class.
+pub trait Loss: Sync {
+    /// The number of indices.
+    fn indices(&self) -> usize {
+        1
+    }
+
+    /// Whether its curvatures are its whole second derivative.
+    fn is_exact(&self) -> bool {
+        false
+    }
+
+    /// Returns the loss, and replaces each index by minus its derivative. Each vector of `curvatures`,
+    /// if there are any, gets a stand-in for the second derivative by its index.
+    fn evaluate(&self, indices: &mut [&mut [f64]], curvatures: &mut [&mut [f64]]) -> Result<f64>;
+}
+
+/// The loss of a likelihood that is a sum over rows.
+pub struct RowLoss<'a> {
+    model: Box<dyn Model>,
+    classes: &'a Classes,
+    y: &'a [f64],
+    weights: &'a [f64],
+    level: Level,
+}
+
+/// With several classes a step moves all the indices at once, and they can pull the same way. The
+/// true curvature is then up to twice each one's own.
+const CROWDING: f64 = 1.4;
+
+impl<'a> RowLoss<'a> {
+    /// `weights` add to 1. The base of any `classes` is the last.
+    pub fn new(
+        family: PathFamily,
+        classes: &'a Classes,
+        [y, weights]: [&'a [f64]; 2],
+        level: Level,
+    ) -> Self {
+        Self { model: (family.model().model)(classes), classes, y, weights, level }
+    }
+}
+
+impl Loss for RowLoss<'_> {
+    fn indices(&self) -> usize {
+        self.classes.labels.len().max(1)
+    }
+
+    fn is_exact(&self) -> bool {
+        self.classes.labels.is_empty()
+    }
+
+    fn evaluate(&self, indices: &mut [&mut [f64]], curvatures: &mut [&mut [f64]]) -> Result<f64> {
+        let (free, labels) = (self.model.equations().len(), &self.classes.labels);
+        let (mut block, mut columns, mut loss) = (Block::new(self.level), Vec::new(), 0.0);
+        grow(&mut columns, 2 * free + 2, Column::filled(0.0))?;
+        let (own, out) = columns.split_at_mut(free);
+        for rows in pieces(0..self.y.len(), ROWS) {
+            let Block { span, roles, .. } = &mut block;
+            span.reset(rows.len(), None);
+            (roles.y, roles.weight) =
+                (Column::of(&self.y[rows.clone()]), Column::of(&self.weights[rows.clone()]));
+            for_rows!(span, i => roles.side.set(i, roles.y.at(i).mul_add(2.0, -1.0)));
+            for (own, index) in own.iter_mut().zip(&*indices) {
+                *own = Column::of(&index[rows.clone()]);
+                if let Some(base) = indices.get(free) {
+                    own.iter_mut().zip(&base[rows.clone()]).for_each(|(own, base)| *own -= base);
+                }
+            }
+            // Classes are given no room for their information, which is not used.
+            let (span, weight, columns) = (
+                &block.span,
+                &block.roles.weight,
+                &mut out[..1 + free + usize::from(labels.is_empty())],
+            );
+            self.model.terms(&block, own, &[], &mut Terms { columns, weight, span });
+            loss -= sum_rows!(span, i => out[0].at(i));
+            if !labels.is_empty() {
+                let (scores, base) = out[1..].split_at_mut(free);
+                for_rows!(span, i => base[0].set(i, scores.iter().fold(i.splat(0.0), |sum, own| sum - own.at(i))));
+            }
+            for (index, score) in indices.iter_mut().zip(&out[1..]) {
+                index[rows.clone()].copy_from_slice(&score[..rows.len()]);
+            }
+            for (curvature, score) in curvatures.iter_mut().zip(&out[1..]) {
+                for (i, curvature) in curvature[rows.clone()].iter_mut().enumerate() {
+                    // A class's score is the weight times p or 1 − p.
+                    let of_class =
+                        || CROWDING * score[i].abs() * (1.0 - score[i].abs() / weight[i]).max(0.0);
+                    *curvature = if labels.is_empty() { out[2][i] } else { of_class() };
+                }
+            }
+        }
+        Ok(loss)
+    }
+}
+
+/// The loss of a Cox model. Its curvature leaves out the risk sets' means, so it is too high.
+pub struct CoxLoss {
+    /// The risk sets.
+    pub sets: RiskSets,
+    /// The total weight of their rows.
+    pub weight: f64,
+    ties: Ties,
+    level: Level,
+    saturated: f64,
+}
+
+impl CoxLoss {
+    /// The loss on some risk sets.
+    pub fn new(sets: RiskSets, ties: Ties, level: Level) -> Self {
+        let weight = (0..sets.rows.len()).map(|place| sets.weight(place)).sum();
+        Self { saturated: sets.saturated(ties), sets, weight, ties, level }
+    }
+}
+
+impl Loss for CoxLoss {
+    fn evaluate(&self, indices: &mut [&mut [f64]], curvatures: &mut [&mut [f64]]) -> Result<f64> {
+        let (rows, mut hazards) =
+            (&self.sets.rows[..], Hazards::new(&self.sets, self.ties, self.level)?);
+        hazards.risk.iter_mut().zip(rows).for_each(|(own, &row)| *own = indices[0][row as usize]);
+        let loglik = hazards.update()?;
+        hazards.expect(|_, step, _| step.deaths);
+        let outputs = indices
+            .iter_mut()
+            .map(|own| &mut **own)
+            .chain(curvatures.iter_mut().map(|own| &mut **own));
+        for (out, values) in outputs.zip([&hazards.residual, &hazards.expected]) {
+            out.fill(0.0);
+            rows.iter()
+                .zip(values.iter())
+                .for_each(|(&row, value)| out[row as usize] = value / self.weight);
+        }
+        Ok((self.saturated - loglik) / self.weight)
+    }
+}

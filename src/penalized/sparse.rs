@@ -1,0 +1,215 @@
+//! A matrix in compressed sparse columns, and that as a design.
+
+use std::borrow::Cow;
+
+use super::design::{Design, Entries, Packed, Survey};
+use crate::engine::runner::Runner;
+use crate::engine::sort::check_length;
+use crate::error::{Result, error, grow, zeros};
+
+/// What a scattered read costs, in multiply-adds.
+const ENTRY_WORK: usize = 20;
+
+/// The columns in one task.
+const BAND: usize = 256;
+
+/// A matrix in compressed sparse columns. It borrows its values.
+#[derive(Clone, Debug, Default)]
+pub struct Sparse<'a> {
+    len: usize,
+    starts: Cow<'a, [usize]>,
+    rows: Cow<'a, [u32]>,
+    values: Cow<'a, [f64]>,
+    names: Vec<&'a str>,
+}
+
+impl<'a> Sparse<'a> {
+    /// Column j has the `values` from `starts[j]` up to `starts[j + 1]`, in the rows that `indices`
+    /// give, in any order. Both count from `base`.
+    pub fn new<I: Copy + Into<i64>>(
+        rows: usize,
+        starts: &[I],
+        indices: &[I],
+        values: &'a [f64],
+        base: i64,
+    ) -> Result<Self> {
+        check_length(rows)?;
+        let place =
+            |index: I| usize::try_from(index.into().saturating_sub(base)).unwrap_or(usize::MAX);
+        let starts: Vec<_> = starts.iter().map(|&start| place(start)).collect();
+        let is_whole = starts.first() == Some(&0) && starts.last() == Some(&values.len());
+        if !(is_whole && starts.is_sorted() && indices.len() == values.len()) {
+            return Err(error!(
+                Argument,
+                "the starts of the columns must rise from {base} to the end of the values"
+            ));
+        }
+        let (mut own, mut last_col) = (Vec::new(), Vec::new());
+        grow(&mut own, indices.len(), 0u32)?;
+        grow(&mut last_col, rows, usize::MAX)?;
+        for (col, ends) in starts.windows(2).enumerate() {
+            for (own, &index) in own[ends[0]..ends[1]].iter_mut().zip(&indices[ends[0]..]) {
+                let fault =
+                    match last_col.get_mut(place(index)).map(|last| std::mem::replace(last, col)) {
+                        Some(last) if last == col => "twice",
+                        Some(_) => "",
+                        None => "out of range",
+                    };
+                if !fault.is_empty() {
+                    let (index, col) = (index.into(), col + 1);
+                    return Err(error!(
+                        Argument,
+                        "column {col} (counting from 1) has the row index {index} {fault}"
+                    ));
+                }
+                *own = place(index) as u32;
+            }
+        }
+        Ok(Self {
+            len: rows,
+            starts: starts.into(),
+            rows: own.into(),
+            values: values.into(),
+            names: Vec::new(),
+        })
+    }
+
+    /// Names the columns.
+    pub fn named(self, names: Vec<&'a str>) -> Result<Self> {
+        if names.len() != self.shape()[1] {
+            return Err(error!(Argument, "{} names for {} columns", names.len(), self.shape()[1]));
+        }
+        Ok(Self { names, ..self })
+    }
+
+    /// The numbers of rows and of columns.
+    pub fn shape(&self) -> [usize; 2] {
+        [self.len, self.starts.len().saturating_sub(1)]
+    }
+
+    pub(super) fn name(&self, col: usize) -> Option<&'a str> {
+        self.names.get(col).copied()
+    }
+
+    #[inline(always)]
+    pub(super) fn entries(&self, col: usize) -> Entries<'_> {
+        let own = self.starts[col]..self.starts[col + 1];
+        Entries::Some(&self.rows[own.clone()], &self.values[own])
+    }
+
+    pub(super) fn borrowed(&self) -> Sparse<'_> {
+        let (starts, rows, values) =
+            (self.starts[..].into(), self.rows[..].into(), self.values[..].into());
+        Sparse { len: self.len, starts, rows, values, names: Vec::new() }
+    }
+
+    pub(super) fn without_faults(&self) -> Result<Sparse<'_>> {
+        let mut values = zeros(self.values.len())?;
+        for (own, value) in
+            values.iter_mut().zip(&*self.values).filter(|(_, value)| value.is_finite())
+        {
+            *own = *value;
+        }
+        Ok(Sparse { values: values.into(), ..self.borrowed() })
+    }
+
+    fn work(&self, cols: &[usize]) -> usize {
+        ENTRY_WORK
+            * cols.iter().map(|&col| 2 + self.starts[col + 1] - self.starts[col]).sum::<usize>()
+    }
+
+    /// A panel with `height` rows, whose cells `cell` computes from their row and their column.
+    fn panel(
+        &self,
+        (height, cols): (usize, &[usize]),
+        runner: &Runner,
+        cell: impl Fn(usize, Entries) -> f64 + Sync,
+    ) -> Result<Vec<f64>> {
+        let mut panel = zeros(height * cols.len())?;
+        let rows = panel.chunks_mut(cols.len().max(1)).enumerate();
+        let bands = rows.flat_map(|(k, row)| {
+            row.chunks_mut(BAND).zip(cols.chunks(BAND)).map(move |band| (k, band))
+        });
+        runner.run(
+            height * self.work(cols),
+            bands.collect::<Vec<_>>().into_iter(),
+            &|(k, (out, cols))| {
+                out.iter_mut().zip(cols).for_each(|(out, &col)| *out = cell(k, self.entries(col)));
+                Ok(())
+            },
+        )?;
+        Ok(panel)
+    }
+}
+
+impl Design for Sparse<'_> {
+    fn shape(&self) -> [usize; 2] {
+        self.shape()
+    }
+
+    fn cells(&self) -> usize {
+        self.values.len()
+    }
+
+    fn survey(&self, weights: &[f64], vectors: &[&[f64]], runner: &Runner) -> Result<Survey> {
+        let all = Vec::from_iter(0..self.shape()[1]);
+        let mut products = self.project(&all, &[vectors, &[weights]].concat(), runner)?;
+        let variances =
+            self.panel((1, &all), runner, |_, column| column.moments(weights, 1.0, true)[1])?;
+        Ok(Survey { means: products.split_off(vectors.len() * all.len()), variances, products })
+    }
+
+    fn project(&self, cols: &[usize], vectors: &[&[f64]], runner: &Runner) -> Result<Vec<f64>> {
+        self.panel((vectors.len(), cols), runner, |k, column| column.dot(vectors[k]))
+    }
+
+    fn combine(
+        &self,
+        cols: &[usize],
+        coefficients: &[&[f64]],
+        vectors: &mut [&mut [f64]],
+        runner: &Runner,
+    ) -> Result<()> {
+        runner.run(
+            vectors.len() * self.work(cols),
+            vectors.iter_mut().zip(coefficients),
+            &|(vector, own)| {
+                for (&col, &coefficient) in cols.iter().zip(*own).filter(|(_, own)| **own != 0.0) {
+                    self.entries(col).each(|row, x| vector[row] += coefficient * x);
+                }
+                Ok(())
+            },
+        )
+    }
+
+    fn pack(&self, cols: &[usize], _: &Runner) -> Result<Packed<'_>> {
+        Ok(Packed::Sparse(self, cols.into()))
+    }
+
+    fn select(
+        &self,
+        rows: &[usize],
+        cols: &[usize],
+        body: &mut dyn FnMut(&dyn Design) -> Result<()>,
+    ) -> Result<()> {
+        let (mut places, mut starts) = (Vec::new(), vec![0]);
+        grow(&mut places, self.len, u32::MAX)?;
+        rows.iter().zip(0..).for_each(|(&row, place)| places[row] = place);
+        let (mut own, mut values, mut len) = (Vec::new(), zeros(self.work(cols) / ENTRY_WORK)?, 0);
+        grow(&mut own, values.len(), 0)?;
+        for &col in cols {
+            self.entries(col).each(|row, x| {
+                (own[len], values[len]) = (places[row], x);
+                len += usize::from(places[row] != u32::MAX);
+            });
+            starts.push(len);
+        }
+        body(&Sparse {
+            len: rows.len(),
+            starts: starts.into(),
+            rows: own.into(),
+            values: values.into(),
+            names: Vec::new(),
+        })
+    }
+}

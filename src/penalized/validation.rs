@@ -1,0 +1,235 @@
+//! K-fold cross-validation: each fold is scored by a path that was fitted, and standardised, without it.
+
+use super::design::Design;
+use super::driver::unsolved;
+use super::folds::assign;
+use super::loss::{Loss, PathFamily, RowLoss};
+use super::path::{Step, Validation, support};
+use super::predict::{add_indices, to_means};
+use super::solver::Solver;
+use super::task::Task;
+use crate::buffer::Buffer;
+use crate::data::Vector;
+use crate::engine::runner::Runner;
+use crate::error::{Result, error};
+use crate::options::{Measure, Options, Stage};
+use crate::roc::auc;
+use crate::survival::Comparison;
+
+/// Folds are fitted side by side, a batch at a time, if the design has fewer cells than this. A
+/// larger one keeps every thread busy with one fold, and a batch on one thread would be long.
+const SIDE_BY_SIDE: usize = 30_000_000;
+
+/// The most folds that are held at once.
+const GROUP: usize = 16;
+
+/// glmnet keeps a predicted probability this far from 0 and 1, so that one row cannot decide.
+const CLIP: f64 = 1e-5;
+
+/// The validation of the λs of some steps, if the options ask for one.
+pub(super) fn run(task: &Task, steps: &[Step], runner: &Runner) -> Result<Option<Validation>> {
+    let (penalty, lambdas) =
+        (&task.options.penalty, Vec::from_iter(steps.iter().map(|step| step.lambda)));
+    let measure = penalty.measure.unwrap_or(Measure::Deviance);
+    let applies = match measure {
+        Measure::Deviance => true,
+        Measure::SquaredError => task.family != PathFamily::Cox,
+        Measure::Misclassification => {
+            matches!(task.family, PathFamily::Binomial | PathFamily::Multinomial)
+        }
+        Measure::Auc => task.family == PathFamily::Binomial,
+        Measure::Concordance => task.family == PathFamily::Cox,
+    };
+    if !applies {
+        return Err(error!(
+            Option,
+            "the `measure` {} does not apply to this family",
+            measure.label()
+        ));
+    }
+    let (rows, ends) = assign(penalty, &task.weights)?;
+    let folds: Vec<_> =
+        [0].iter().chain(&ends).zip(&ends).map(|(&start, &end)| &rows[start..end]).collect();
+    runner.enter(Stage::Validating);
+    let mut scores = Vec::new();
+    for folds in folds.chunks(if task.design.cells() < SIDE_BY_SIDE { GROUP } else { 1 }) {
+        let weights =
+            folds.iter().map(|fold| without(&task.weights, fold)).collect::<Result<Vec<_>>>()?;
+        let losses =
+            weights.iter().map(|own| task.loss(own, runner)).collect::<Result<Vec<_>>>()?;
+        let mut solvers = Vec::new();
+        for (weights, loss) in weights.iter().zip(&losses) {
+            let (mut solver, _, largest) = task.solver(weights, &**loss, runner)?;
+            solver.aim(&lambdas, largest);
+            solvers.push(solver);
+        }
+        finish(&mut solvers, task.design.cells(), runner)?;
+        for (solver, fold) in solvers.iter().zip(folds) {
+            if let Some(&lambda) = lambdas.get(solver.steps.len()) {
+                return Err(unsolved(lambda).within("cross-validation"));
+            }
+            let size: f64 = fold.iter().map(|&row| task.weights[row]).sum();
+            let own = match task.family {
+                PathFamily::Cox => score_times(task, (fold, size), &solver.steps, measure, runner)?,
+                _ => score_rows(task, (fold, size), &solver.steps, measure, runner)?,
+            };
+            // A fold with one class, or with no pair to compare, has no area and no concordance.
+            scores.extend(own.iter().all(|score| !score.is_nan()).then_some((size, own)));
+        }
+    }
+    match scores.len() {
+        _ if folds.is_empty() => Ok(None),
+        0 | 1 => Err(error!(
+            Data,
+            "fewer than two folds have a value of {}; use fewer folds",
+            measure.label()
+        )),
+        _ => Ok(Some(summarise(measure, &scores))),
+    }
+}
+
+/// The weights without some rows, adding to 1 again.
+fn without(weights: &[f64], fold: &[usize]) -> Result<Buffer<f64>> {
+    let mut rest = Buffer::collect(weights.iter().copied())?;
+    fold.iter().for_each(|&row| rest[row] = 0.0);
+    let total: f64 = rest.iter().sum();
+    rest.iter_mut().for_each(|weight| *weight /= total);
+    Ok(rest)
+}
+
+/// Takes every solver to the end of its path.
+fn finish(solvers: &mut [Solver], cells: usize, runner: &Runner) -> Result<()> {
+    let level = runner.level;
+    loop {
+        let mut open: Vec<_> = solvers.iter_mut().filter(|solver| !solver.is_finished()).collect();
+        match &mut open[..] {
+            [] => return Ok(()),
+            [only] => only.advance(runner)?,
+            _ => runner.run(100 * cells * open.len(), open.into_iter(), &|solver| {
+                solver.advance(&Runner::new(&Options {
+                    threads: 1,
+                    simd: Some(level),
+                    ..Options::default()
+                }))
+            })?,
+        }
+    }
+}
+
+/// Gives `score` the indices of each step, given the offset and the design's columns among `cols`.
+fn each_step(
+    (design, offset): (&dyn Design, &[f64]),
+    (steps, cols): (&[Step], &[usize]),
+    runner: &Runner,
+    mut score: impl FnMut(&mut [&mut [f64]]) -> Result<f64>,
+) -> Result<Vec<f64>> {
+    let (rows, mut scores) = (design.shape()[0], Vec::new());
+    let indices = steps.first().map_or(1, |step| step.constants.len());
+    for steps in steps.chunks(((1 << 22) / (rows * indices)).clamp(1, 16)) {
+        let mut values = Buffer::zeros(steps.len() * indices * rows)?;
+        let mut vectors: Vec<_> = values.chunks_mut(rows).collect();
+        vectors.iter_mut().for_each(|vector| vector[..offset.len()].copy_from_slice(offset));
+        add_indices(design, steps, cols, &mut vectors, runner)?;
+        for vectors in vectors.chunks_mut(indices) {
+            scores.push(score(vectors)?);
+        }
+    }
+    Ok(scores)
+}
+
+/// A fold's score at each step, given its rows and its share of the weight.
+fn score_rows(
+    task: &Task,
+    (fold, size): (&[usize], f64),
+    steps: &[Step],
+    measure: Measure,
+    runner: &Runner,
+) -> Result<Vec<f64>> {
+    let own = |values: &[f64], scale: f64| {
+        Buffer::collect(fold[..values.len().min(fold.len())].iter().map(|&row| values[row] * scale))
+    };
+    let (y, weights, offset) =
+        (own(&task.y, 1.0)?, own(&task.weights, size.recip())?, own(&task.offset, 1.0)?);
+    let (classes, family) = (&task.sample.classes, task.family);
+    let labels = if family == PathFamily::Binomial { &[1.0][..] } else { &classes.labels };
+    let mut score = |indices: &mut [&mut [f64]]| match measure {
+        Measure::Auc => auc(&y, indices[0], &weights, runner),
+        _ if labels.is_empty() && measure == Measure::Deviance => Ok(2.0
+            * RowLoss::new(family, classes, [&y, &weights], runner.level)
+                .evaluate(indices, &mut [])?),
+        _ => {
+            to_means(family, indices, runner.level);
+            let of_row = |(row, (&y, weight)): (usize, (&f64, &f64))| {
+                let (mean, own) =
+                    (|k: usize| indices[k][row], labels.iter().position(|label| *label == y));
+                let chance = own.map_or_else(|| 1.0 - mean(0), mean);
+                weight
+                    * match (measure, family) {
+                        (Measure::Deviance, _) => -2.0 * chance.clamp(CLIP, 1.0 - CLIP).ln(),
+                        (Measure::SquaredError, PathFamily::Binomial) => {
+                            2.0 * (y - mean(0)).powi(2)
+                        }
+                        (Measure::SquaredError, PathFamily::Multinomial) => (0..labels.len())
+                            .map(|k| (f64::from(own == Some(k)) - mean(k)).powi(2))
+                            .sum(),
+                        (Measure::SquaredError, _) => (y - mean(0)).powi(2),
+                        (_, PathFamily::Binomial) => f64::from(f64::from(mean(0) > 0.5) != y),
+                        _ => f64::from(
+                            (0..labels.len()).rev().max_by(|&a, &b| mean(a).total_cmp(&mean(b)))
+                                != own,
+                        ),
+                    }
+            };
+            Ok(y.iter().zip(weights.iter()).enumerate().map(of_row).sum())
+        }
+    };
+    let (cols, mut scores) = (support(steps), Vec::new());
+    task.design.select(fold, &cols, &mut |design| {
+        scores = each_step((design, &offset), (steps, &cols), runner, &mut score)?;
+        Ok(())
+    })?;
+    Ok(scores)
+}
+
+/// The same for a Cox model. A fold's deviance is what it adds to that of the other rows.
+fn score_times(
+    task: &Task,
+    (fold, size): (&[usize], f64),
+    steps: &[Step],
+    measure: Measure,
+    runner: &Runner,
+) -> Result<Vec<f64>> {
+    let (design, all) =
+        ((&*task.design, &task.offset[..]), Vec::from_iter(0..task.design.shape()[1]));
+    if measure == Measure::Deviance {
+        let whole = task.cox_loss(&task.weights, runner)?;
+        let losses =
+            each_step(design, (steps, &all), runner, |indices| whole.evaluate(indices, &mut []))?;
+        return Ok(losses
+            .iter()
+            .zip(steps)
+            .map(|(whole, step)| 2.0 * (whole - (1.0 - size) * step.loss) / size)
+            .collect());
+    }
+    let mut weights = Buffer::zeros(task.weights.len())?;
+    fold.iter().for_each(|&row| weights[row] = 1.0);
+    let (sets, mut parts) = (task.cox_loss(&weights, runner)?.sets, Buffer::zeros(fold.len())?);
+    each_step(design, (steps, &all), runner, |indices| {
+        let comparison = Comparison::new(&sets, &[Vector::from(&*indices[0])], runner)?;
+        let [concordant, tied, pairs] = comparison.as_events(&mut parts, runner)?;
+        Ok((concordant + 0.5 * tied) / pairs)
+    })
+}
+
+/// The mean of the folds' scores, weighted by their sizes, and its standard error.
+fn summarise(measure: Measure, scores: &[(f64, Vec<f64>)]) -> Validation {
+    let total: f64 = scores.iter().map(|(size, _)| size).sum();
+    let average = |value: &dyn Fn(&[f64]) -> f64| {
+        scores.iter().map(|(size, own)| size * value(own)).sum::<f64>() / total
+    };
+    let at = |k: usize| {
+        let mean = average(&|own| own[k]);
+        [mean, (average(&|own| (own[k] - mean).powi(2)) / (scores.len() - 1) as f64).sqrt()]
+    };
+    Validation { measure, folds: scores.len(), scores: (0..scores[0].1.len()).map(at).collect() }
+}

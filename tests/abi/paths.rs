@@ -1,0 +1,441 @@
+//! Penalised paths: against glmnet, against their own optimality conditions, and at their ends.
+
+use std::ffi::c_void;
+
+use proptest::prelude::*;
+
+use crate::files::{number, numbers, path_cases, problem, read};
+use crate::harness::{Estimator::*, *};
+use crate::net::*;
+use crate::pictures::shows;
+use crate::simulate::{self, Draw};
+
+const W: [f64; 4] = [1.0, 3.0, 2.0, 5.0];
+
+pub fn exact(problem: Problem) -> Problem {
+    Problem { tolerance: Some(1e-12), ..problem }
+}
+
+#[test]
+fn the_reference_paths_agree_dense_or_sparse() {
+    assert_eq!(path_cases("enet").len(), 6);
+    for (case, sparse) in path_cases("enet").iter().flat_map(|case| [(case, false), (case, true)]) {
+        println!("{} {sparse}", case["id"]);
+        let (problem, expected) = (exact(problem(case)), &case["expected"]);
+        let (net, grid) = (
+            Net { sparse, ..Net::new(number(&case["args"]["alpha"])) },
+            numbers(&expected["lambda"]),
+        );
+        let ours = net.path(&problem).lambdas();
+        let shared = ours.len().min(grid.len());
+        assert!(shared > 40);
+        all_close(&ours[..shared], &grid[..shared], 1e-9);
+
+        let (path, positions) =
+            (net.at(&grid).path(&problem), numbers(&expected["path"]["positions"]));
+        assert!(sparse || path.names() == crate::files::strings(&expected["names"]));
+        let rows: Vec<_> =
+            expected["path"]["coef"].as_array().unwrap().iter().map(numbers).collect();
+        for ((&position, row), explained) in
+            positions.iter().zip(&rows).zip(numbers(&expected["path"]["dev_ratio"]))
+        {
+            close(path.steps().column("explained")[position as usize], explained, 1e-6);
+            for (k, (ours, theirs)) in path.coef(position as usize).into_iter().zip(row).enumerate()
+            {
+                let largest = rows.iter().fold(0.0, |most, row| row[k].abs().max(most));
+                assert!(
+                    (ours - theirs).abs() <= 1e-6 * largest && (ours == 0.0) == (*theirs == 0.0),
+                    "{ours} {theirs}"
+                );
+            }
+        }
+    }
+}
+
+/// The gradient of the log-likelihood by each row's indices, from the definitions.
+fn residuals(p: &Problem, path: &Path, coef: &[f64], weights: &[f64]) -> Vec<Vec<f64>> {
+    let (n, classes) = (p.y.len(), path.classes());
+    let index = |coef: &[f64], i: usize| {
+        let (constant, slopes) = coef.split_at(coef.len() - p.x.len());
+        let offset = p.offset.as_ref().map_or(0.0, |own| own[i]);
+        offset
+            + constant.iter().sum::<f64>()
+            + p.x.iter().zip(slopes).map(|(x, b)| x[i] * b).sum::<f64>()
+    };
+    let all: Vec<Vec<_>> = coef
+        .chunks(coef.len() / classes.len().max(1))
+        .map(|own| (0..n).map(|i| index(own, i)).collect())
+        .collect();
+    if p.estimator == Cox {
+        let held =
+            p.with(|p| (p.x, p.offset, p.tolerance) = (Vec::new(), Some(all[0].clone()), None));
+        let own = held.fit().residuals(&held, crate::after::MILLS_RESIDUAL_MARTINGALE).unwrap();
+        return vec![own.iter().zip(weights).map(|(own, weight)| own * weight).collect()];
+    }
+    let residual = |k: usize, i: usize| match (p.estimator, all[k][i]) {
+        (Ols, index) => p.y[i] - index,
+        (Logit, index) => p.y[i] - 1.0 / (1.0 + (-index).exp()),
+        (Poisson, index) => p.y[i] - index.exp(),
+        (_, index) => {
+            f64::from(p.y[i] == classes[k])
+                - 1.0 / all.iter().map(|own| (own[i] - index).exp()).sum::<f64>()
+        }
+    };
+    (0..all.len()).map(|k| (0..n).map(|i| weights[i] * residual(k, i)).collect()).collect()
+}
+
+/// Checks the Karush-Kuhn-Tucker conditions at some steps.
+fn check_optimal(p: &Problem, net: &Net, path: &Path, tolerance: f64) {
+    let (n, cols) = (p.y.len(), p.x.len());
+    let weights = p.weights.as_ref().map_or(vec![1.0; n], |own| own.0.clone());
+    let weights: Vec<_> = weights.iter().map(|own| own / weights.iter().sum::<f64>()).collect();
+    let spread = |values: &[f64], centred: bool| {
+        let mean =
+            f64::from(centred) * values.iter().zip(&weights).map(|(x, w)| x * w).sum::<f64>();
+        values.iter().zip(&weights).map(|(x, w)| w * (x - mean).powi(2)).sum::<f64>().sqrt()
+    };
+    let factors = net.factors.clone().unwrap_or(vec![1.0; cols]);
+    let mean_factor =
+        factors.iter().map(|own| if own.is_finite() { *own } else { 1.0 }).sum::<f64>()
+            / cols as f64;
+    let net_y: Vec<_> =
+        (0..n).map(|i| p.y[i] - p.offset.as_ref().map_or(0.0, |own| own[i])).collect();
+    let unit = if p.estimator == Ols { spread(&net_y, p.intercept) } else { 1.0 };
+    for (step, lambda) in path.lambdas().into_iter().enumerate().rev().step_by(5) {
+        let coef = path.coef(step);
+        let all = residuals(p, path, &coef, &weights);
+        for (residual, own) in all.iter().zip(coef.chunks(coef.len() / all.len())) {
+            assert!(!p.intercept || residual.iter().sum::<f64>().abs() < tolerance * unit);
+            for (j, &beta) in own[own.len() - cols..].iter().enumerate() {
+                let size = spread(&p.x[j], true);
+                if size < 1e-12 || factors[j].is_infinite() {
+                    assert_eq!(beta, 0.0);
+                    continue;
+                }
+                let (scale, weight) = (
+                    if net.unstandardised { 1.0 } else { size },
+                    lambda * factors[j] / mean_factor,
+                );
+                let gradient = residual.iter().zip(&p.x[j]).map(|(r, x)| r * x).sum::<f64>();
+                let pull = gradient - weight * (1.0 - net.alpha) * scale * scale * beta / unit;
+                let [lower, upper] = [0, 1]
+                    .map(|end| net.bounds[end].as_ref().map_or([-INF, INF][end], |own| own[j]));
+                let (lasso, slack) =
+                    (weight * net.alpha * scale, tolerance * unit * spread(&p.x[j], false));
+                assert!((lower..=upper).contains(&beta));
+                assert!(
+                    beta == upper || pull - lasso * if beta < 0.0 { -1.0 } else { 1.0 } < slack,
+                    "step {step}, column {j}"
+                );
+                assert!(
+                    beta == lower || pull - lasso * if beta > 0.0 { 1.0 } else { -1.0 } > -slack,
+                    "step {step}, column {j}"
+                );
+            }
+        }
+    }
+}
+
+/// Any family, tall or wide, with any mix of options.
+fn penalised() -> impl Strategy<Value = (Problem, Net)> {
+    let shape = prop_oneof![(150..500usize, 2..30usize), (40..70usize, 80..400usize)];
+    let alpha = proptest::sample::select(&[1.0, 1.0, 0.5, 0.05, 0.0][..]);
+    let parts =
+        (proptest::sample::select(&PENALISED[..]), any::<u64>(), shape, alpha, any::<[u8; 8]>());
+    let build = |(estimator, seed, (n, cols), alpha, choices): (
+        Estimator,
+        u64,
+        (usize, usize),
+        f64,
+        [u8; 8],
+    )| {
+        let [weights, offset, no_intercept, factors, bounds, raw, sparse, copies] =
+            choices.map(|own| own < 85);
+        let mut draw = Draw::new(seed);
+        let mut uniform = |len: usize, map: &dyn Fn(f64) -> f64| {
+            (0..len).map(|_| map(draw.uniform())).collect::<Vec<_>>()
+        };
+        let problem = simulate::problem(estimator, seed, n, cols).with(|p| {
+            p.weights = weights.then(|| (uniform(n, &|u| 0.1 + u), MILLS_WEIGHTS_ANALYTIC));
+            p.offset = (offset && estimator != Mlogit).then(|| uniform(n, &|u| u));
+            p.strata = (estimator == Cox && offset).then(|| uniform(n, &|u| (4.0 * u).floor()));
+            p.intercept = !no_intercept;
+            p.x[1].iter_mut().for_each(|x| *x = 3.0 * *x + 2.0);
+            if copies {
+                p.x.extend([p.x[0].clone(), vec![0.3; n]]);
+            }
+        });
+        let cols = problem.x.len();
+        let factor = |j: usize| [1.0, if j == 1 { 0.0 } else { 0.4 }, 3.0, INF][j % 4];
+        let net = Net {
+            grid: Some((25, if cols > n { 0.03 } else { 1e-3 })),
+            factors: factors.then(|| (0..cols).map(factor).collect()),
+            bounds: [
+                bounds.then(|| uniform(cols, &|u| -(3.0 * u).floor() * 0.05)),
+                bounds.then(|| vec![0.1; cols]),
+            ],
+            unstandardised: raw,
+            sparse,
+            ..Net::new(alpha)
+        };
+        (problem, net)
+    };
+    parts.prop_map(build).no_shrink()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 120, ..crate::properties::config() })]
+
+    #[test]
+    fn every_step_is_optimal((problem, net) in penalised()) {
+        println!("{:?} {} x {} {net:?}", problem.estimator, problem.y.len(), problem.x.len());
+        let path = net.path(&problem);
+        prop_assert!(path.note().is_none_or(|note| !note.contains("convergence")));
+        check_optimal(&problem, &net, &path, 1e-7);
+    }
+}
+
+#[test]
+fn large_paths_are_optimal_and_have_the_same_bits_in_any_layout_on_any_threads() {
+    for (estimator, (n, cols)) in
+        PENALISED.into_iter().flat_map(|own| [(own, (6000, 40)), (own, (100, 2500))])
+    {
+        let (problem, net) = (
+            simulate::problem(estimator, 1, n, cols),
+            Net { grid: Some((30, 0.05)), ..Net::new(0.9) },
+        );
+        let path = net.path(&problem.with(|p| p.threads = 1));
+        check_optimal(&problem, &net, &path, 1e-5);
+        assert!(
+            path.all()
+                == net.path(&problem.with(|p| (p.threads, p.layout) = (3, Layout::RowMajor))).all()
+        );
+    }
+}
+
+#[test]
+fn without_a_penalty_a_path_is_the_plain_fit() {
+    for estimator in PENALISED {
+        let problem = simulate::problem(estimator, 1, 500, 6);
+        let (fit, mut ours) =
+            (problem.fit(), Net::new(0.7).at(&[0.0]).path(&exact(problem)).coef(0));
+        if estimator == Mlogit {
+            ours = (7..21).map(|k| ours[k] - ours[k % 7]).collect();
+        }
+        all_close(&ours, &fit.coef, 1e-7);
+    }
+}
+
+#[test]
+fn nearly_collinear_powers_converge() {
+    let x: Vec<_> = (0..200).map(|i| 1.0 + f64::from(i) / 100.0).collect();
+    let y: Vec<_> = x.iter().map(|x| (4.0 * x).sin()).collect();
+    let problem = exact(
+        Problem::new(Ols, &y, &[])
+            .with(|p| p.x = (1..=6).map(|k| x.iter().map(|x| x.powi(k)).collect()).collect()),
+    );
+    let net = Net::new(1.0).at(&[1e-2, 1e-4, 1e-6, 1e-7]);
+    assert_eq!(net.path(&problem).lambdas().len(), 4);
+    check_optimal(&problem, &net, &net.path(&problem), 1e-9);
+}
+
+#[test]
+fn the_ends_of_a_path_are_exact() {
+    let problem = Problem::new(Ols, &W, &[&X[..4], &[3.0; 4]]);
+    let path = Net::new(1.0).path(&problem);
+    printed(path.lambdas()[0], 1.229837);
+    assert_eq!(path.coef(0), [2.75, 0.0, 0.0]);
+    assert!(
+        path.all().iter().all(|own| own.is_finite())
+            && path.all()[2..].iter().step_by(3).all(|own| *own == 0.0)
+    );
+    assert!(
+        path.note().unwrap().contains("stopped falling")
+            && path.summary().contains("Note: The path ends")
+    );
+    printed(Net::new(0.0).at(&[1.0]).path(&problem).coef(0)[1], 0.656276);
+
+    let given = Net::new(1.0).at(&[0.0, 1e-9, 50.0, 0.5, 0.5]).path(&problem);
+    assert_eq!((given.lambdas(), given.note()), (vec![50.0, 0.5, 0.5, 1e-9, 0.0], None));
+    close(given.coef(4)[1], 1.1, 1e-9);
+    let separated = Net::new(1.0).path(&Problem::new(Logit, &[0.0, 0.0, 1.0, 1.0], &[&X[..4]]));
+    assert!(separated.note().unwrap().contains("99.9%"));
+}
+
+#[test]
+fn units_missing_values_and_frequencies_change_nothing() {
+    for (estimator, sparse) in PENALISED.into_iter().flat_map(|own| [(own, false), (own, true)]) {
+        let (base, net) = (
+            exact(simulate::problem(estimator, 3, 300, 4)),
+            Net { sparse, grid: Some((12, 0.01)), ..Net::new(0.6) },
+        );
+        let expected = net.path(&base.rows((3..300).flat_map(|i| vec![i; 1 + i % 3])));
+        let awkward = base.with(|p| {
+            p.weights = Some((
+                (0..300).map(|i| f64::from((1 + i % 3) * i32::from(i != 2))).collect(),
+                MILLS_WEIGHTS_FREQUENCY,
+            ));
+            p.x[0].iter_mut().for_each(|x| *x = (*x + 2000.0) * 1e9);
+            (p.x[1][0], p.y[1], p.x[3][1], p.x[2][2]) = (NAN, NAN, INF, INF);
+        });
+        let path = net.path(&awkward);
+        assert_eq!(
+            ["nobs", "missing", "zero_weight"].map(|name| path.statistic(name)),
+            [594.0, 2.0, 1.0]
+        );
+        all_close(&path.steps().rows().concat(), &expected.steps().rows().concat(), 1e-7);
+        let k = usize::from(estimator != Cox);
+        close(1e9 * path.coef(11)[k], expected.coef(11)[k], 1e-6);
+    }
+}
+
+#[test]
+fn coefficients_and_predictions_are_interpolated_within_the_path() {
+    for estimator in PENALISED {
+        let problem = simulate::problem(estimator, 2, 300, 3)
+            .with(|p| p.offset = (estimator != Mlogit).then(|| p.x[1].clone()));
+        let path = Net { grid: Some((10, 0.05)), ..Net::new(1.0) }.path(&problem);
+        let (lambdas, ones) = (path.lambdas(), vec![1.0; 300]);
+        let lambda = 0.25 * lambdas[5] + 0.75 * lambdas[6];
+        let coef: Vec<_> =
+            path.coef(5).iter().zip(path.coef(6)).map(|(a, b)| 0.25 * a + 0.75 * b).collect();
+        all_close(&path.coef_at(lambda).unwrap(), &coef, 1e-12);
+        assert_eq!(path.coef_at(1e6).unwrap(), path.coef(0));
+        path.coef_at(0.5 * lambdas[9]).unwrap_err().is(MILLS_ERROR_ARGUMENT, &["runs from"]);
+        let selected = Table(
+            make(|table, error| mills_path_selected(Some(&path.0), lambda, table, error)).unwrap(),
+        );
+        all_close(
+            &selected.column("estimate"),
+            &Vec::from_iter(coef.iter().copied().filter(|own| *own != 0.0)),
+            1e-12,
+        );
+
+        let (ours, classes) =
+            (path.predict(&problem.with(|p| p.x[0][1] = NAN), lambda).unwrap(), path.classes());
+        let expected = match estimator {
+            Cox => (problem.x[1][0]
+                + problem.x.iter().zip(&coef).map(|(x, b)| x[0] * b).sum::<f64>())
+            .exp(),
+            _ => {
+                classes.first().map_or(problem.y[0], |own| f64::from(*own == problem.y[0]))
+                    - residuals(&problem, &path, &coef, &ones)[0][0]
+            }
+        };
+        close(ours[0], expected, 1e-12);
+        assert!(ours[classes.len().max(1)].is_nan());
+        path.predict(&problem.with(|p| drop(p.x.pop())), lambda)
+            .unwrap_err()
+            .is(MILLS_ERROR_ARGUMENT, &["2 columns"]);
+    }
+}
+
+#[test]
+fn a_saved_path_comes_back_whole_and_draws_itself() {
+    for estimator in PENALISED {
+        let problem = simulate::problem(estimator, 2, 200, 9)
+            .with(|p| p.x_names = (0..9).map(|j| format!("<\"{j}&")).collect());
+        let path = Net { random_folds: (3, 1), ..Net::new(0.5) }.path(&problem);
+        let saved = path.text(mills_path_save).unwrap();
+        let again = Path::load(&saved).unwrap();
+        assert!(
+            (again.all(), again.summary(), again.names())
+                == (path.all(), path.summary(), path.names())
+        );
+        Path::load(&saved.replacen("\"alpha\":0.5", "\"alpha\":0.6", 1))
+            .err()
+            .unwrap()
+            .is(MILLS_ERROR_DATA, &["checksum"]);
+        crate::after::load(saved.as_bytes())
+            .err()
+            .unwrap()
+            .is(MILLS_ERROR_DATA, &["another format"]);
+        shows(&again.text(mills_path_svg).unwrap(), &["<\"0&", "ln(lambda)"]);
+        shows(&again.text(mills_path_validation_svg).unwrap(), &["lambda_1se", "deviance"]);
+    }
+}
+
+#[test]
+fn a_path_saved_in_format_1_opens() {
+    let path = Path::load(&read("saved/path.1.json")).unwrap();
+    assert_eq!(path.names()[..2], ["const", "x1"]);
+    printed(path.lambdas()[0], 1.229837);
+    assert_eq!(path.statistic("folds"), 2.0);
+}
+
+#[test]
+fn bad_arguments_are_named() {
+    let (problem, lasso) = (Problem::new(Ols, &T, &[&X, &B]), Net::new(1.0));
+    let refused = [
+        (Net::new(1.5), "`alpha` is 1.5"),
+        (Net::new(NAN), "`alpha`"),
+        (lasso.clone().at(&[1.0, -1.0]), "`lambdas`"),
+        (lasso.clone().at(&[]), "no lambdas"),
+        (Net { grid: Some((5, 1.0)), ..lasso.clone() }, "`lambda_ratio`"),
+        (Net { factors: Some(vec![1.0]), ..lasso.clone() }, "`penalty_factors`"),
+        (Net { bounds: [Some(vec![0.0, 0.1]), None], ..lasso.clone() }, "lower `bounds`"),
+        (Net { random_folds: (9, 0), ..lasso.clone() }, "9 folds"),
+    ];
+    refused
+        .iter()
+        .for_each(|(net, words)| net.failure(&problem).is(MILLS_ERROR_ARGUMENT, &[words]));
+    Net { grid: Some((10_001, 0.1)), ..lasso.clone() }
+        .failure(&problem)
+        .is(MILLS_ERROR_TOO_LARGE, &["10000"]);
+    lasso
+        .failure(&problem.with(|p| p.estimator = Tobit))
+        .is(MILLS_ERROR_ARGUMENT, &["MILLS_FAMILY"]);
+    lasso
+        .failure(&problem.with(|p| p.estimator = Logit))
+        .is(MILLS_ERROR_DATA, &["`y` is 3 in row 5"]);
+    lasso
+        .failure(&problem.with(|p| p.y.fill(2.0)))
+        .is(MILLS_ERROR_DATA, &["the same in every row"]);
+    lasso
+        .failure(&problem.with(|p| p.x[1][3] = -INF))
+        .is(MILLS_ERROR_DATA, &["`x2`", "-inf in row 4"]);
+    lasso
+        .failure(&problem.with(|p| p.vcov = Some(MILLS_VCOV_ROBUST)))
+        .is(MILLS_ERROR_OPTION, &["`vcov`"]);
+    let mut options = mills_options_new();
+    mills_options_set_standardise(Some(&mut options), 0);
+    problem.run_with(&options).err().unwrap().is(MILLS_ERROR_OPTION, &["`standardise`"]);
+
+    let (y, values) = (problem.layout.vector(&T), [1.0; 3]);
+    for (rows, starts, words) in [
+        ([0, 1, 1], [0, 1, 3], "twice"),
+        ([0, 8, 1], [0, 1, 3], "out of range"),
+        ([0, 1, 2], [0, 4, 3], "must rise"),
+    ] {
+        let (row_indices, col_starts) =
+            (<[i32]>::as_ptr(&rows).cast(), <[i32]>::as_ptr(&starts).cast());
+        let x = compressed(&problem.x, |x| mills_sparse {
+            values: values.as_ptr(),
+            row_indices,
+            col_starts,
+            index_bytes: 4,
+            base: 0,
+            ..x
+        });
+        let outcome = make(|path, e| unsafe {
+            mills_elastic_net_sparse(Some(&y.vector), Some(&x), 0, 1.0, None, path, e)
+        });
+        outcome.err().unwrap().is(MILLS_ERROR_ARGUMENT, &[words]);
+    }
+}
+
+#[test]
+fn a_path_and_its_validation_can_be_cancelled() {
+    unsafe extern "C" fn stop_at(stage: *mut c_void, progress: *const mills_progress) -> i32 {
+        i32::from(unsafe { (*progress).stage == *stage.cast::<mills_stage>() })
+    }
+    let (problem, net) =
+        (simulate::problem(Logit, 1, 2000, 20), Net { random_folds: (4, 0), ..Net::new(1.0) });
+    for mut stage in [MILLS_STAGE_READING, MILLS_STAGE_MAXIMISING, MILLS_STAGE_VALIDATING] {
+        let outcome = problem.with_options(|options| {
+            mills_options_set_progress(Some(options), Some(stop_at), (&raw mut stage).cast());
+            net.run_with(&problem, options)
+        });
+        outcome.err().unwrap().is(MILLS_ERROR_CANCELLED, &["cancelled"]);
+    }
+}
