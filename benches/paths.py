@@ -3,6 +3,7 @@
 import ctypes
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import scipy.sparse
@@ -49,7 +50,7 @@ PATH_CASES = [
     PathCase("roc", 10_000_000, 0, 10),
 ]
 
-Design = Array | scipy.sparse.csc_array
+Design: TypeAlias = Array | scipy.sparse.csc_array
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,9 @@ class Problem:
         """The worst KKT residual over the largest lambda. Each row holds a constant and slopes."""
         slopes, lambdas = coef[:, 1:].T, self.grid()[: len(coef)]
         gradients = self.gradients(slopes, coef[:, 0])
-        gaps = np.where(slopes == 0, np.abs(gradients) - lambdas, np.abs(gradients - lambdas * np.sign(slopes)))
+        gaps = np.where(
+            slopes == 0, np.abs(gradients) - lambdas, np.abs(gradients - lambdas * np.sign(slopes))
+        )
         return float(gaps.max() / lambdas[0])
 
 
@@ -99,7 +102,9 @@ def simulate(case: PathCase, seed: int) -> Problem:
     rng = np.random.default_rng(seed)
     x: Design
     if case.kind == "sparse":
-        x = scipy.sparse.random_array((case.rows, case.cols), density=DENSITY, format="csc", rng=rng)
+        x = scipy.sparse.random_array(
+            (case.rows, case.cols), density=DENSITY, format="csc", rng=rng
+        )
         x.data = np.ceil(3.0 * x.data)
     else:
         x = survey(rng, case.rows, case.cols)[0]
@@ -178,7 +183,9 @@ def peer(command: list[object], problem: Problem, path: Path) -> tuple[float, Ar
     return seconds, np.fromfile(out).reshape(-1, 1 + case.cols)
 
 
-def compare_paths(case: PathCase, seed: int, path: Path) -> tuple[list[float], str, float, str, bool]:
+def compare_paths(
+    case: PathCase, seed: int, path: Path
+) -> tuple[list[float], str, float, str, bool]:
     """Our times, the fastest peer and its time, the KKT residuals, and whether ours is no worse."""
     problem = simulate(case, seed)
     layouts = [problem.x]
@@ -193,9 +200,14 @@ def compare_paths(case: PathCase, seed: int, path: Path) -> tuple[list[float], s
     ours = [Mills().path(problem, x) for x in layouts]
     peers = {"glmnet": peer([BUILT / "r" / "bin" / "Rscript", HERE / "glmnet.R"], problem, path)}
     if not case.kind:
-        peers["adelie"] = peer([BUILT / "adelie" / "bin" / "python", HERE / "adelie_timer.py"], problem, path)
+        peers["adelie"] = peer(
+            [BUILT / "adelie" / "bin" / "python", HERE / "adelie_timer.py"], problem, path
+        )
     name = min(peers, key=lambda name: peers[name][0])
-    own, theirs = max(problem.violation(coef) for _, coef in ours), problem.violation(peers[name][1])
+    own, theirs = (
+        max(problem.violation(coef) for _, coef in ours),
+        problem.violation(peers[name][1]),
+    )
     gap = f"KKT {own:.0e} against {theirs:.0e}"
     return [seconds for seconds, _ in ours], name, peers[name][0], gap, own <= max(theirs, 1e-4)
 

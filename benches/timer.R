@@ -26,11 +26,12 @@ outcome <- if (arguments[1] == "intreg") {
 }
 outcome[is.na(outcome)] <- 1
 control <- survival::survreg.control()
+law <- if (arguments[1] == "weibull") "extreme" else "gaussian"
 censored <- function() {
   fit <- survival::survreg.fit(
     x, outcome,
     weights = NULL, offset = NULL, init = NULL, controlvals = control,
-    dist = survival::survreg.distributions[[if (timed) "extreme" else "gaussian"]]
+    dist = survival::survreg.distributions[[law]]
   )
   list(fit$coefficients[1:k], sqrt(diag(fit$var))[1:k])
 }
@@ -41,10 +42,11 @@ firth <- function() {
   list(fit$beta, sqrt(diag(fit$var)))
 }
 
-# A time is followed by its event, and the last column is the entry or the stratum.
-timed <- grepl("cox|weibull", arguments[1])
-if (timed) {
-  last <- x[, k]
+# A time is followed by its event. The last column is the entry or the stratum.
+last <- x[, k]
+strata <- if (arguments[1] == "cox-strata") as.integer(last)
+settings <- survival::coxph.control()
+if (grepl("cox|weibull", arguments[1])) {
   k <- k - 1
   x <- x[, if (arguments[1] == "weibull") 1:k else 2:k]
   outcome <- switch(arguments[1],
@@ -52,8 +54,6 @@ if (timed) {
     "cox-entry" = survival::Surv(last, y, upper),
     survival::Surv(y, upper)
   )
-  strata <- if (arguments[1] == "cox-strata") as.integer(last)
-  settings <- survival::coxph.control()
 }
 cox <- function() {
   fitter <- if (ncol(outcome) == 3) survival::agreg.fit else survival::coxph.fit

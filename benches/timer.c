@@ -126,8 +126,10 @@ static mills_status run(const problem *p, result *made, mills_error **error) {
   WORK("cox-untied", mills_cox(y, second, z, NULL, fit, error))
   WORK("cox-strata", mills_cox(y, second, z, p->options, fit, error))
   WORK("cox-entry", mills_cox(y, second, z, p->options, fit, error))
-  WORK("cox-residuals", mills_fit_residuals(p->fit, p->data, MILLS_RESIDUAL_DFBETA, p->out, z->rows * z->cols, NULL, error))
-  WORK("cox-test", mills_fit_ph_test(p->fit, p->data, MILLS_TRANSFORM_KM, NULL, &made->table, error))
+  WORK("cox-residuals", mills_fit_residuals(p->fit, p->data, MILLS_RESIDUAL_DFBETA, p->out,
+                                            z->rows * z->cols, NULL, error))
+  WORK("cox-test",
+       mills_fit_ph_test(p->fit, p->data, MILLS_TRANSFORM_KM, NULL, &made->table, error))
   WORK("cox-curves", mills_fit_curves(p->fit, p->data, p->profiles, NULL, &made->table, error))
   WORK("weibull", mills_aft(y, second, z, MILLS_DISTRIBUTION_WEIBULL, NULL, fit, error))
   WORK("twostep", mills_heckman(y, x, second, z, MILLS_METHOD_TWOSTEP, NULL, fit, error))

@@ -11,10 +11,12 @@ static mills_vector half(mills_vector all, size_t first) {
 }
 
 static void who_works(const csv *file, const mills_options *options, const char *folder) {
-  const char *names[COLUMNS] = {"nwifeinc", "educ", "exper", "expersq", "age", "kidslt6", "kidsge6", "city", "motheduc", "fatheduc", "huseduc", "unemp"};
+  const char *names[COLUMNS] = {"nwifeinc", "educ", "exper",    "expersq",  "age",     "kidslt6",
+                                "kidsge6",  "city", "motheduc", "fatheduc", "huseduc", "unemp"};
   static double storage[COLUMNS][MAX_ROWS];
   mills_matrix x = csv_matrix(file, names, COLUMNS, storage);
-  mills_vector y_train = half(csv_vector(file, "lfp"), 0), y_test = half(csv_vector(file, "lfp"), 1);
+  mills_vector y_train = half(csv_vector(file, "lfp"), 0),
+               y_test = half(csv_vector(file, "lfp"), 1);
   mills_matrix x_train = {x.data, y_train.len, COLUMNS, 2, x.col_stride, names};
   mills_matrix x_test = {x.data + 1, y_test.len, COLUMNS, 2, x.col_stride, names};
 
@@ -42,13 +44,15 @@ static void who_works(const csv *file, const mills_options *options, const char 
 }
 
 static void who_survives(const csv *file, const mills_options *options) {
-  const char *names[] = {"test", "smallcell", "adeno", "large", "karno", "diagtime", "age", "prior"};
+  const char *names[] = {"test",  "smallcell", "adeno", "large",
+                         "karno", "diagtime",  "age",   "prior"};
   static double storage[8][MAX_ROWS];
   mills_matrix x = csv_matrix(file, names, 8, storage);
   mills_vector time = csv_vector(file, "time"), event = csv_vector(file, "event");
   mills_path *path;
   check(mills_elastic_net_cox(&time, &event, &x, 0.5, options, &path, &error));
-  show("Log hazard ratios in lung cancer", mills_path_selected(path, mills_path_statistic(path, "lambda_min"), &table, &error));
+  show("Log hazard ratios in lung cancer",
+       mills_path_selected(path, mills_path_statistic(path, "lambda_min"), &table, &error));
   mills_path_free(path);
 }
 

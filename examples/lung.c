@@ -21,24 +21,29 @@ int main(int argc, char **argv) {
   mills_data_set_time(data, &time);
   mills_data_set_event(data, &event);
   mills_data_set_x(data, &x);
-  show("Are the hazards proportional?", mills_fit_ph_test(fit, data, MILLS_TRANSFORM_KM, NULL, &table, &error));
+  show("Are the hazards proportional?",
+       mills_fit_ph_test(fit, data, MILLS_TRANSFORM_KM, NULL, &table, &error));
   show("Concordance", mills_fit_concordance(fit, data, NULL, &table, &error));
   show("Men against women", mills_logrank(&time, &event, &female, NULL, &table, &error));
 
-  /* Two women of 60 who have lost 10 pounds: one without symptoms, one in bed for part of the day. */
+  /* Two women of 60 who have lost 10 pounds: one without symptoms, one in bed for part of the day.
+   */
   double patients[] = {60, 1, 0, 10, 60, 1, 2, 10};
   mills_data *profiles = mills_data_new();
   mills_data_set_x(profiles, &(mills_matrix){patients, 2, 4, 4, 1, names});
-  show("Median survival, in days", mills_fit_quantiles(fit, data, profiles, 0.5, NULL, &table, &error));
+  show("Median survival, in days",
+       mills_fit_quantiles(fit, data, profiles, 0.5, NULL, &table, &error));
 
   const char *scores[] = {"ECOG 0", "ECOG 2"}, *sexes[] = {"Men", "Women"};
   check(mills_fit_curves(fit, data, profiles, NULL, &table, &error));
   save(argv[2], "predicted", mills_table_svg(table, NULL, scores, 2, &picture, &error));
   mills_table_free(table);
   check(mills_kaplan_meier(&time, &event, &female, NULL, &table, &error));
-  save(argv[2], "observed", mills_table_svg(table, "Kaplan-Meier curves", sexes, 2, &picture, &error));
+  save(argv[2], "observed",
+       mills_table_svg(table, "Kaplan-Meier curves", sexes, 2, &picture, &error));
   mills_table_free(table);
-  save(argv[2], "schoenfeld", mills_fit_schoenfeld_svg(fit, data, 1, MILLS_TRANSFORM_KM, NULL, &picture, &error));
+  save(argv[2], "schoenfeld",
+       mills_fit_schoenfeld_svg(fit, data, 1, MILLS_TRANSFORM_KM, NULL, &picture, &error));
 
   mills_data_free(profiles);
   mills_data_free(data);

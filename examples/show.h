@@ -8,7 +8,9 @@ static mills_table *table;
 static mills_bytes *picture;
 static mills_error *error;
 
-static inline void check(mills_status status) { require(status == MILLS_OK, mills_error_message(error)); }
+static inline void check(mills_status status) {
+  require(status == MILLS_OK, mills_error_message(error));
+}
 
 /* Prints the table that a call has just made. */
 static inline void show(const char *heading, mills_status status) {

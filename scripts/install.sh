@@ -38,7 +38,7 @@ lint)
   debian clang-tidy clang-tidy
   debian shellcheck shellcheck
   python target/lint/python mypy numpy ruff
-  r target/lint/r r-lintr
+  r target/lint/r r-lintr r-survival
   ;;
 bench)
   debian gretlcli gretl

@@ -210,10 +210,10 @@ pub(super) unsafe fn wide_matrix<'a>(
         let values = unsafe { span(data, &[(rows, row_stride), (cols, col_stride)]) }?;
         let matrix = Matrix::strided(values, [rows, cols], [row_stride, col_stride])?;
         check_path_width(cols)?;
-        // SAFETY: the contract is passed on.
         if names.is_null() {
             Ok(matrix)
         } else {
+            // SAFETY: the contract is passed on.
             matrix.named(unsafe { column_names(names, cols) }?)
         }
     };

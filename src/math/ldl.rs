@@ -37,6 +37,7 @@ pub struct Ldl {
 }
 
 /// The inner product over the shorter slice, in four chains so that it vectorises.
+#[inline]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     let len = a.len().min(b.len());
     let ((a_fours, a_rest), (b_fours, b_rest)) =
@@ -76,6 +77,7 @@ impl Ldl {
     }
 
     /// Adds the matrix's next row, given up to its diagonal, and returns its pivot.
+    #[inline(always)]
     pub fn push(&mut self, row: &[f64]) -> f64 {
         let (size, start) = (self.pivots.len(), self.lower.len());
         self.lower.extend_from_slice(&row[..size]);
@@ -110,6 +112,15 @@ impl Ldl {
         let mut coefficients = self.row(i).to_vec();
         self.backward(&mut coefficients, |_, value| value);
         coefficients
+    }
+
+    /// The solution of the system with this right-hand side.
+    #[inline(always)]
+    pub fn solve(&self, mut b: Vec<f64>) -> Vec<f64> {
+        self.forward(&mut b);
+        b.iter_mut().zip(&self.pivots).for_each(|(value, pivot)| *value /= pivot);
+        self.backward(&mut b, |_, value| value);
+        b
     }
 
     /// Overwrites b with L⁻¹b.

@@ -36,10 +36,7 @@ impl Anderson {
             row[k] *= 1.0 + 1e-12;
             factor.push(&row);
         }
-        let mut shares = vec![1.0; self.len()];
-        factor.forward(&mut shares);
-        shares.iter_mut().zip(factor.pivots()).for_each(|(share, pivot)| *share /= pivot);
-        factor.backward(&mut shares, |_, share| share);
+        let shares = factor.solve(vec![1.0; self.len()]);
         let total =
             Some(shares.iter().sum::<f64>()).filter(|total| total.is_normal() && self.len() > 1)?;
         // As a change to the last image, it leaves alone whatever has not moved.

@@ -99,9 +99,10 @@ impl<'a> Dense<'a> {
     fn chunks(
         &self,
         row_work: usize,
+        least: usize,
     ) -> impl ExactSizeIterator<Item = Range<usize>> + Send + Clone + use<> {
         let len = (self.x.rows() / 16).min(200_000_000 / row_work.max(1));
-        pieces(0..self.x.rows(), len.clamp(2 * ROWS, 128 * ROWS).next_multiple_of(ROWS))
+        pieces(0..self.x.rows(), len.clamp(least, 128 * ROWS).next_multiple_of(ROWS))
     }
 
     /// The panel of products, and after it that of the weighted squares if there are `weights`.
@@ -113,8 +114,9 @@ impl<'a> Dense<'a> {
         runner: &Runner,
     ) -> Result<Vec<f64>> {
         let (height, level) = (vectors.len() + usize::from(weights.is_some()), runner.level);
-        let (chunks, bands) =
-            (self.chunks(BAND * (8 + height)).collect::<Vec<_>>(), cols.len().div_ceil(BAND));
+        // The first block of a task is not read ahead, so tasks are long where there are enough.
+        let bands = cols.len().div_ceil(BAND);
+        let chunks: Vec<_> = self.chunks(BAND * (8 + height), bands.clamp(2, 16) * ROWS).collect();
         let totals: Vec<_> = (0..bands).map(|_| Mutex::new(OrderedSum::default())).collect();
         runner.run(
             self.x.rows() * cols.len() * (8 + height),
@@ -200,7 +202,7 @@ impl Design for Dense<'_> {
     ) -> Result<()> {
         let (row_work, level) = (cols.len() * (8 + vectors.len()), runner.level);
         let mut rests: Vec<_> = vectors.iter_mut().map(|vector| &mut **vector).collect();
-        let tasks = self.chunks(row_work).map(move |rows| {
+        let tasks = self.chunks(row_work, 2 * ROWS).map(move |rows| {
             let parts: Vec<_> =
                 rests.iter_mut().filter_map(|rest| rest.split_off_mut(..rows.len())).collect();
             (rows, parts)
@@ -232,35 +234,37 @@ impl Design for Dense<'_> {
         })
     }
 
-    fn gram(&self, cols: &[usize], weights: &[f64], runner: &Runner) -> Result<Option<Vec<f64>>> {
+    fn has_gram(&self, cols: usize) -> bool {
         // With many more columns than rows, a column is shorter than its row of the Gram matrix.
-        if cols.len() > MOST_GRAM.min(4 * self.x.rows() + 100) {
-            return Ok(None);
-        }
+        cols <= MOST_GRAM.min(4 * self.x.rows() + 100)
+    }
+
+    fn gram(&self, cols: &[usize], weights: &[f64], runner: &Runner) -> Result<Vec<f64>> {
         let (side, level, total) =
             (cols.len() + 1, runner.level, Mutex::new(OrderedSum::default()));
         let row_work = side * (side / 2 + 8);
-        runner.run(self.x.rows() * row_work, self.chunks(row_work).enumerate(), &|(
-            number,
-            chunk,
-        )| {
-            let (mut reader, mut sums) =
-                (self.reader(level, cols, cols.len())?, zeros(side * side)?);
-            for rows in pieces(chunk, ROWS) {
-                reader.seek(&rows);
-                reader.read(&rows, cols);
-                gram(
-                    &reader.span,
-                    &reader.columns,
-                    Some(&Column::of(&weights[rows])),
-                    &mut sums,
-                    side,
-                );
-            }
-            lock(&total).add(number, sums);
-            Ok(())
-        })?;
-        Ok(lock(&total).take())
+        runner.run(
+            self.x.rows() * row_work,
+            self.chunks(row_work, 2 * ROWS).enumerate(),
+            &|(number, chunk)| {
+                let (mut reader, mut sums) =
+                    (self.reader(level, cols, cols.len())?, zeros(side * side)?);
+                for rows in pieces(chunk, ROWS) {
+                    reader.seek(&rows);
+                    reader.read(&rows, cols);
+                    gram(
+                        &reader.span,
+                        &reader.columns,
+                        Some(&Column::of(&weights[rows])),
+                        &mut sums,
+                        side,
+                    );
+                }
+                lock(&total).add(number, sums);
+                Ok(())
+            },
+        )?;
+        lock(&total).take().map_or_else(|| zeros(side * side), Ok)
     }
 
     fn pack(&self, cols: &[usize], runner: &Runner) -> Result<Packed<'_>> {

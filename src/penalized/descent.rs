@@ -2,7 +2,7 @@
 
 use super::anderson::Anderson;
 use super::penalty::Term;
-use crate::math::ldl::Ldl;
+use crate::math::ldl::{Ldl, add_scaled};
 
 /// The most sweeps in one call, so that a cancel is heard. The caller goes on from where it ends.
 const MOST_SWEEPS: usize = 600;
@@ -35,25 +35,37 @@ type Goal<'a> = (&'a [Term], f64, f64);
 #[inline(always)]
 pub fn descend(surface: &mut impl Surface, beta: &mut [f64], goal @ (terms, _, tolerance): Goal) {
     let (all, mut sweeps, mut last_solve) = (Vec::from_iter(0..beta.len()), 0, 0);
-    while sweep(surface, beta, &all, goal) > tolerance && sweeps < MOST_SWEEPS {
+    while sweeps < MOST_SWEEPS {
+        let mut last = sweep(surface, beta, &all, goal);
+        if last <= tolerance {
+            break;
+        }
         let active: Vec<_> = all.iter().copied().filter(|&j| beta[j] != 0.0).collect();
         let mut anderson = Anderson::default();
         sweeps += 1;
         while sweeps < MOST_SWEEPS {
             sweeps += 1;
             let before: Vec<_> = active.iter().map(|&j| beta[j]).collect();
-            if sweep(surface, beta, &active, goal) <= tolerance {
+            let worst = sweep(surface, beta, &active, goal);
+            // A sweep leaves about what the next would meet, which the last two foretell.
+            if worst <= tolerance || (last.is_finite() && 1.5 * worst * worst < tolerance * last) {
                 break;
             }
+            last = worst;
             let step =
                 active.iter().zip(before).map(|(&j, before)| (beta[j] - before) / terms[j].unit);
             anderson.push(step.collect(), [&*beta, surface.state()].concat());
-            // A factorisation costs about as much as a sweep for every three coefficients.
-            if sweeps - last_solve > 12 + active.len() / 3 && solve(surface, beta, &active, goal) {
+            // A factorisation costs about as much as a sweep for every six coefficients.
+            if sweeps - last_solve > 12 + active.len() / 6 && solve(surface, beta, &active, goal) {
                 (anderson, last_solve) = (Anderson::default(), sweeps);
             } else if anderson.len() == Anderson::MEMORY {
                 leap(surface, beta, &std::mem::take(&mut anderson), goal);
+                last = f64::INFINITY;
             }
+        }
+        // Without a Gram matrix, to look again at every column costs as much as the caller's check.
+        if surface.row(0).is_none() {
+            break;
         }
     }
 }
@@ -103,8 +115,9 @@ fn leap(
     }
 }
 
-/// Takes Newton's step on the coordinates that are free, as far as they keep their signs and bounds.
-/// Says whether the surface allows that.
+/// Takes Newton's step on the coordinates that are free, and holds each that reaches 0 or a bound on
+/// the way. Says whether the surface allows that.
+#[inline(always)]
 fn solve(
     surface: &mut impl Surface,
     beta: &mut [f64],
@@ -126,27 +139,37 @@ fn solve(
     let slope = |&j: &usize| {
         surface.gradient(j) - lambda * (terms[j].lasso.copysign(beta[j]) + terms[j].ridge * beta[j])
     };
-    let mut step: Vec<_> = free.iter().map(slope).collect();
-    factor.forward(&mut step);
-    step.iter_mut().zip(factor.pivots()).for_each(|(step, pivot)| *step /= pivot);
-    factor.backward(&mut step, |_, step| step);
-    let edge = |j: usize, step: f64| {
-        if step * beta[j] < 0.0 && lambda * terms[j].lasso > 0.0 {
-            0.0
-        } else {
-            terms[j].bounds[usize::from(step > 0.0)]
-        }
+    let mut step = factor.solve(free.iter().map(slope).collect());
+    let edge = |j: usize, beta: f64, step: f64| {
+        let has_kink = step * beta < 0.0 && lambda * terms[j].lasso > 0.0;
+        if has_kink { 0.0 } else { terms[j].bounds[usize::from(step > 0.0)] }
     };
-    let edges: Vec<_> = free
-        .iter()
-        .zip(&step)
-        .map(|(&j, &step)| (edge(j, step), ((edge(j, step) - beta[j]) / step).abs()))
-        .collect();
-    let length = edges.iter().fold(1.0, |length, (_, room)| room.min(length));
-    for ((&j, step), (edge, room)) in
-        free.iter().zip(&step).zip(edges).filter(|_| step.iter().all(|own| own.is_finite()))
-    {
-        let moved = if room <= length { edge } else { beta[j] + length * step };
+    // For each coordinate that is held, its column of the inverse among those not held before it.
+    let mut held: Vec<(usize, Vec<f64>)> = Vec::new();
+    let mut moved: Vec<_> = free.iter().map(|&j| beta[j]).collect();
+    while step.iter().all(|own| own.is_finite()) {
+        let room = |k: usize| (k, ((edge(free[k], moved[k], step[k]) - moved[k]) / step[k]).abs());
+        let rooms = (0..free.len()).filter(|&k| step[k] != 0.0).map(room);
+        let Some((k, length @ ..1.0)) = rooms.min_by(|a, b| a.1.total_cmp(&b.1)) else {
+            add_scaled(&mut moved, 1.0, &step);
+            break;
+        };
+        let reached = edge(free[k], moved[k], step[k]);
+        add_scaled(&mut moved, length, &step);
+        moved[k] = reached;
+        let mut column = factor.solve((0..free.len()).map(|own| f64::from(own == k)).collect());
+        for (other, its) in &held {
+            add_scaled(&mut column, -its[k] / its[*other], its);
+        }
+        let share = step[k] / column[k];
+        step.iter_mut()
+            .zip(&column)
+            .for_each(|(step, own)| *step = (1.0 - length) * (*step - share * own));
+        held.push((k, column));
+        held.iter().for_each(|(k, _)| step[*k] = 0.0);
+    }
+    for (&j, moved) in free.iter().zip(moved) {
+        let moved = moved.clamp(terms[j].bounds[0], terms[j].bounds[1]);
         surface.shift(j, moved - std::mem::replace(&mut beta[j], moved));
     }
     true

@@ -104,7 +104,7 @@ pub enum Entries<'a> {
     Some(&'a [u32], &'a [f64]),
 }
 
-impl Entries<'_> {
+impl<'a> Entries<'a> {
     /// Visits each row and its value.
     #[inline(always)]
     pub fn each(self, mut visit: impl FnMut(usize, f64)) {
@@ -148,7 +148,8 @@ impl Entries<'_> {
         ]
     }
 
-    fn values(&self) -> &[f64] {
+    /// The values that it holds.
+    pub fn values(self) -> &'a [f64] {
         let (Self::All(values) | Self::Some(_, values)) = self;
         values
     }
@@ -211,15 +212,14 @@ pub trait Design: Sync {
         runner: &Runner,
     ) -> Result<()>;
 
-    /// The weighted products of a constant and some columns, as the lower triangle of a square; or
-    /// nothing if it is cheaper to work on the columns themselves.
-    fn gram(
-        &self,
-        _cols: &[usize],
-        _weights: &[f64],
-        _runner: &Runner,
-    ) -> Result<Option<Vec<f64>>> {
-        Ok(None)
+    /// Whether a Gram matrix of so many columns is cheaper to work on than they are.
+    fn has_gram(&self, _cols: usize) -> bool {
+        false
+    }
+
+    /// If so, the weighted products of a constant and the columns, as the lower triangle of a square.
+    fn gram(&self, _cols: &[usize], _weights: &[f64], _runner: &Runner) -> Result<Vec<f64>> {
+        Err(error!(Internal, "this design has no Gram matrix"))
     }
 
     /// Some columns, to be read one at a time.

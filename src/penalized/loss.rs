@@ -1,8 +1,13 @@
 //! What a path needs of its outcome. The likelihoods are those of the models without a penalty.
 
+use super::dense::Dense;
+use super::design::Design;
+use crate::buffer::Buffer;
+use crate::data::Matrix;
 use crate::data::block::Block;
 use crate::data::outcome::Classes;
 use crate::engine::model::{Model, Terms};
+use crate::engine::runner::Runner;
 use crate::error::{Result, grow};
 use crate::fit::Family;
 use crate::math::column::{Column, ROWS, for_rows, pieces, sum_rows};
@@ -11,6 +16,7 @@ use crate::models;
 use crate::options::Ties;
 use crate::risk::hazards::Hazards;
 use crate::risk::sets::RiskSets;
+use crate::risk::sums::{Row, Total};
 
 /// The likelihood that a path penalises.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,9 +53,21 @@ pub trait Loss: Sync {
         1
     }
 
-    /// Whether its curvatures are its whole second derivative.
+    /// Whether a model that is built on it has its whole second derivative, or nearly.
     fn is_exact(&self) -> bool {
-        false
+        true
+    }
+
+    /// What must be subtracted from the Gram matrix under its curvatures at an `index`, if it can
+    /// tell. No constant is then left in the model.
+    fn excess(
+        &self,
+        _index: &[f64],
+        _design: &dyn Design,
+        _cols: &[usize],
+        _runner: &Runner,
+    ) -> Result<Option<Vec<f64>>> {
+        Ok(None)
     }
 
     /// Returns the loss, and replaces each index by minus its derivative. Each vector of `curvatures`,
@@ -136,7 +154,7 @@ impl Loss for RowLoss<'_> {
     }
 }
 
-/// The loss of a Cox model. Its curvature leaves out the risk sets' means, so it is too high.
+/// The loss of a Cox model. Its curvatures leave out the risk sets' means, which are its excess.
 pub struct CoxLoss {
     /// The risk sets.
     pub sets: RiskSets,
@@ -153,14 +171,59 @@ impl CoxLoss {
         let weight = (0..sets.rows.len()).map(|place| sets.weight(place)).sum();
         Self { saturated: sets.saturated(ties), sets, weight, ties, level }
     }
+
+    /// The hazards at an index, and the log-likelihood.
+    fn hazards(&self, index: &[f64]) -> Result<(Hazards<'_>, f64)> {
+        let mut hazards = Hazards::new(&self.sets, self.ties, self.level)?;
+        hazards
+            .risk
+            .iter_mut()
+            .zip(self.sets.rows.iter())
+            .for_each(|(own, &row)| *own = index[row as usize]);
+        let loglik = hazards.update()?;
+        Ok((hazards, loglik))
+    }
 }
 
+/// The most cells that are copied to find a Cox model's excess.
+const MOST_COPIED: usize = 1 << 24;
+
 impl Loss for CoxLoss {
+    fn excess(
+        &self,
+        index: &[f64],
+        design: &dyn Design,
+        cols: &[usize],
+        runner: &Runner,
+    ) -> Result<Option<Vec<f64>>> {
+        let (sets, len) = (&self.sets, self.sets.steps.len());
+        if len == 0 || index.len() * cols.len() > MOST_COPIED || !design.has_gram(cols.len()) {
+            return Ok(None);
+        }
+        let ((hazards, _), packed) = (self.hazards(index)?, design.pack(cols, runner)?);
+        let (rows, risk, risks) = (&sets.rows[..], &hazards.risk[..], &hazards.steps[..]);
+        let mut means = Buffer::zeros(len * cols.len())?;
+        runner.run(
+            30 * rows.len() * cols.len(),
+            means.chunks_mut(len).enumerate(),
+            &|(j, means)| {
+                let x = packed.entries(j).values();
+                let value = |place: usize| Row([risk[place] * x[rows[place] as usize]]);
+                sets.sweep(0..len, &mut Total::default(), value, |k, _, sums| {
+                    means[k] = risks[k].means(sums)[0].0[0]
+                });
+                Ok(())
+            },
+        )?;
+        let weights = Buffer::collect(sets.steps.iter().map(|step| step.deaths / self.weight))?;
+        let means = Matrix::column_major(&means, len, cols.len())?;
+        Dense::new(&means, None, false)
+            .gram(&Vec::from_iter(0..cols.len()), &weights, runner)
+            .map(Some)
+    }
+
     fn evaluate(&self, indices: &mut [&mut [f64]], curvatures: &mut [&mut [f64]]) -> Result<f64> {
-        let (rows, mut hazards) =
-            (&self.sets.rows[..], Hazards::new(&self.sets, self.ties, self.level)?);
-        hazards.risk.iter_mut().zip(rows).for_each(|(own, &row)| *own = indices[0][row as usize]);
-        let loglik = hazards.update()?;
+        let (rows, (mut hazards, loglik)) = (&self.sets.rows[..], self.hazards(indices[0])?);
         hazards.expect(|_, step, _| step.deaths);
         let outputs = indices
             .iter_mut()

@@ -32,11 +32,11 @@ enum Form<'a> {
 }
 
 impl<'a> Quadratic<'a> {
-    /// One model for each vector of curvatures.
+    /// One model for each vector of curvatures, less any `excess`: see [`super::loss::Loss::excess`].
     pub fn all(
-        design: &'a dyn Design,
-        cols: &[usize],
+        (design, cols): (&'a dyn Design, &[usize]),
         curvatures: Vec<Buffer<f64>>,
+        excess: Option<Vec<f64>>,
         centred: bool,
         runner: &Runner,
     ) -> Result<Vec<Self>> {
@@ -44,9 +44,14 @@ impl<'a> Quadratic<'a> {
         // Many classes' Gram matrices would together be too large.
         let fits = curvatures.len() * cols.len() * cols.len() < 1 << 25;
         for curvature in curvatures {
-            let gram = if fits { design.gram(cols, &curvature, runner)? } else { None };
+            let gram = (fits && design.has_gram(cols.len()))
+                .then(|| design.gram(cols, &curvature, runner))
+                .transpose()?;
             models.push(match gram {
-                Some(gram) => Self::of_gram(gram, cols.len(), centred),
+                Some(mut gram) => {
+                    add_scaled(&mut gram, -1.0, excess.as_deref().unwrap_or_default());
+                    Self::of_gram(gram, cols.len(), centred && excess.is_none())
+                }
                 None => {
                     let own = packed
                         .take()

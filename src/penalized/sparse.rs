@@ -1,17 +1,24 @@
 //! A matrix in compressed sparse columns, and that as a design.
 
+use std::array::from_fn;
 use std::borrow::Cow;
 
 use super::design::{Design, Entries, Packed, Survey};
+use crate::buffer::Buffer;
 use crate::engine::runner::Runner;
 use crate::engine::sort::check_length;
 use crate::error::{Result, error, grow, zeros};
+use crate::math::simd::dispatch;
+use crate::risk::sums::Row;
 
 /// What a scattered read costs, in multiply-adds.
 const ENTRY_WORK: usize = 20;
 
 /// The columns in one task.
 const BAND: usize = 256;
+
+/// The vectors that are laid side by side: one cache line for each row.
+const GROUP: usize = 8;
 
 /// A matrix in compressed sparse columns. It borrows its values.
 #[derive(Clone, Debug, Default)]
@@ -118,6 +125,11 @@ impl<'a> Sparse<'a> {
             * cols.iter().map(|&col| 2 + self.starts[col + 1] - self.starts[col]).sum::<usize>()
     }
 
+    /// Whether to copy vectors side by side, so that one read of an entry serves several.
+    fn repays_interleaving(&self, cols: &[usize], vectors: usize) -> bool {
+        vectors >= GROUP / 2 && self.work(cols) > 5 * ENTRY_WORK * self.len
+    }
+
     /// A panel with `height` rows, whose cells `cell` computes from their row and their column.
     fn panel(
         &self,
@@ -160,7 +172,23 @@ impl Design for Sparse<'_> {
     }
 
     fn project(&self, cols: &[usize], vectors: &[&[f64]], runner: &Runner) -> Result<Vec<f64>> {
-        self.panel((vectors.len(), cols), runner, |k, column| column.dot(vectors[k]))
+        if !self.repays_interleaving(cols, vectors.len()) {
+            return self.panel((vectors.len(), cols), runner, |k, column| column.dot(vectors[k]));
+        }
+        let (mut panel, level) = (zeros(vectors.len() * cols.len())?, runner.level);
+        let groups = panel.chunks_mut(GROUP * cols.len()).zip(vectors.chunks(GROUP));
+        runner.run(vectors.len() * self.work(cols), groups, &|(panel, vectors)| {
+            let side_by_side = |row: usize| Row::<GROUP>(from_fn(|k| vectors[k.min(vectors.len() - 1)][row]));
+            let rows = Buffer::collect((0..self.len).map(side_by_side))?;
+            let rows = &rows[..];
+            dispatch!(level, _simd => for (j, &col) in cols.iter().enumerate() {
+                let mut sums = Row::ZERO;
+                self.entries(col).each(#[inline(always)] |row, x| sums = sums + rows[row] * x);
+                panel[j..].iter_mut().step_by(cols.len()).zip(sums.0).for_each(|(cell, sum)| *cell = sum);
+            });
+            Ok(())
+        })?;
+        Ok(panel)
     }
 
     fn combine(
@@ -170,6 +198,21 @@ impl Design for Sparse<'_> {
         vectors: &mut [&mut [f64]],
         runner: &Runner,
     ) -> Result<()> {
+        if self.repays_interleaving(cols, vectors.len()) {
+            let (work, level) = (vectors.len() * self.work(cols), runner.level);
+            return runner.run(work, vectors.chunks_mut(GROUP).zip(coefficients.chunks(GROUP)), &|(vectors, own)| {
+                let mut rows = Buffer::<Row<GROUP>>::zeros(self.len)?;
+                let rows = &mut rows[..];
+                dispatch!(level, _simd => for (j, &col) in cols.iter().enumerate() {
+                    let slopes = Row(from_fn(|k| own[k.min(own.len() - 1)][j]));
+                    self.entries(col).each(#[inline(always)] |row, x| rows[row] = rows[row] + slopes * x);
+                });
+                for (row, sums) in rows.iter().enumerate() {
+                    vectors.iter_mut().zip(sums.0).for_each(|(vector, sum)| vector[row] += sum);
+                }
+                Ok(())
+            });
+        }
         runner.run(
             vectors.len() * self.work(cols),
             vectors.iter_mut().zip(coefficients),

@@ -249,18 +249,17 @@ impl<'a> Task<'a> {
         solver.begin((0..cols).map(term).collect(), &null.point, &survey.products, runner)?;
 
         let (mut largest, mut steepest) = (0f64, 0f64);
-        for (k, (term, gradient)) in
-            solver.gradients().enumerate().filter(|(_, (term, _))| term.lasso + term.ridge > 0.0)
+        for (col, term, gradient) in
+            solver.gradients().filter(|(_, term, _)| term.lasso + term.ridge > 0.0)
         {
-            let scale =
-                if penalty.unstandardised { 1.0 } else { survey.variances[k % cols].sqrt() };
-            largest = largest.max(
-                gradient.abs() * mean_factor / (scale * factor(k % cols) * self.alpha.max(1e-3)),
-            );
+            let scale = if penalty.unstandardised { 1.0 } else { survey.variances[col].sqrt() };
+            largest = largest
+                .max(gradient.abs() * mean_factor / (scale * factor(col) * self.alpha.max(1e-3)));
             steepest = steepest.max(gradient.abs() * term.unit);
         }
+        let loosest = if design.shape()[0] < 5 * cols { 1e-4 } else { 2e-5 };
         let tolerance =
-            options.tolerance.unwrap_or((1e-11 * design.cells() as f64).clamp(1e-8, 1e-4));
+            options.tolerance.unwrap_or((1e-11 * design.cells() as f64).clamp(1e-8, loosest));
         solver.limits.tolerance = (tolerance * steepest).max(rounding);
         solver.limits.finest = solver.limits.tolerance.min(1e-9 * steepest).max(rounding);
         Ok((solver, null.point.loss, largest))

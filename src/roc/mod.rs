@@ -94,17 +94,15 @@ fn each_tie(classes: &[Class; 2], mut visit: impl FnMut(&Tie)) {
     let mut tie = Tie { score: 0.0, places: [0..0, 0..0], above: [[0.0; 2]; 2] };
     while tie.places[0].end + tie.places[1].end < keys[0].len() + keys[1].len() {
         let next = key(0, tie.places[0].end).min(key(1, tie.places[1].end));
-        for class in 0..2 {
+        for (class, weights) in weights.into_iter().enumerate() {
             let start = tie.places[class].end;
             // Which class comes next is a toss of a coin, so the first row takes no branch.
             let mut end = start + usize::from(key(class, start) == next);
             while key(class, end) == next {
                 end += 1;
             }
-            let (before, own) = (
-                tie.above[class][1],
-                weights[class].get(start..end).filter(|_| !weights[class].is_empty()),
-            );
+            let (before, own) =
+                (tie.above[class][1], weights.get(start..end).filter(|_| !weights.is_empty()));
             let after = own.map_or(end as f64, |own| before + own.iter().sum::<f64>());
             (tie.places[class], tie.above[class]) = (start..end, [before, after]);
         }

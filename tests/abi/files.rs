@@ -58,10 +58,12 @@ pub fn problem(case: &Value) -> Problem {
         args["upper"].as_f64().unwrap_or(f64::INFINITY),
     ];
     let method = ["method", "distribution", "family"].iter().find_map(|name| args[name].as_str());
-    let estimator = match (
-        case["estimator"].as_str().unwrap(),
-        args["method"].as_str().or(args["distribution"].as_str()),
-    ) {
+    let estimator = match (case["estimator"].as_str().unwrap(), method) {
+        ("enet", Some("gaussian")) => Estimator::Ols,
+        ("enet", Some("binomial")) => Estimator::Logit,
+        ("enet", Some("poisson")) => Estimator::Poisson,
+        ("enet", Some("multinomial")) => Estimator::Mlogit,
+        ("enet", _) => Estimator::Cox,
         ("ols", _) => Estimator::Ols,
         ("logit", _) => Estimator::Logit,
         ("probit", _) => Estimator::Probit,

@@ -84,7 +84,7 @@ fn residuals(p: &Problem, path: &Path, coef: &[f64], weights: &[f64]) -> Vec<Vec
     (0..all.len()).map(|k| (0..n).map(|i| weights[i] * residual(k, i)).collect()).collect()
 }
 
-/// Checks the Karush-Kuhn-Tucker conditions at some steps.
+/// Checks the Karush-Kuhn-Tucker conditions at some steps, to a share of the first gradients.
 fn check_optimal(p: &Problem, net: &Net, path: &Path, tolerance: f64) {
     let (n, cols) = (p.y.len(), p.x.len());
     let weights = p.weights.as_ref().map_or(vec![1.0; n], |own| own.0.clone());
@@ -101,11 +101,19 @@ fn check_optimal(p: &Problem, net: &Net, path: &Path, tolerance: f64) {
     let net_y: Vec<_> =
         (0..n).map(|i| p.y[i] - p.offset.as_ref().map_or(0.0, |own| own[i])).collect();
     let unit = if p.estimator == Ols { spread(&net_y, p.intercept) } else { 1.0 };
+    let pull =
+        |residual: &Vec<f64>, x: &Vec<f64>| residual.iter().zip(x).map(|(r, x)| r * x).sum::<f64>();
+    let first = residuals(p, path, &path.coef(0), &weights);
+    let varying = || p.x.iter().filter(|x| spread(x, true) > 1e-12);
+    let pulls = first
+        .iter()
+        .flat_map(|own| varying().map(move |x| pull(own, x).abs() / spread(x, p.intercept)));
+    let tolerance = tolerance * pulls.fold(0.0, f64::max);
     for (step, lambda) in path.lambdas().into_iter().enumerate().rev().step_by(5) {
         let coef = path.coef(step);
         let all = residuals(p, path, &coef, &weights);
         for (residual, own) in all.iter().zip(coef.chunks(coef.len() / all.len())) {
-            assert!(!p.intercept || residual.iter().sum::<f64>().abs() < tolerance * unit);
+            assert!(!p.intercept || residual.iter().sum::<f64>().abs() < tolerance);
             for (j, &beta) in own[own.len() - cols..].iter().enumerate() {
                 let size = spread(&p.x[j], true);
                 if size < 1e-12 || factors[j].is_infinite() {
@@ -116,20 +124,21 @@ fn check_optimal(p: &Problem, net: &Net, path: &Path, tolerance: f64) {
                     if net.unstandardised { 1.0 } else { size },
                     lambda * factors[j] / mean_factor,
                 );
-                let gradient = residual.iter().zip(&p.x[j]).map(|(r, x)| r * x).sum::<f64>();
-                let pull = gradient - weight * (1.0 - net.alpha) * scale * scale * beta / unit;
+
+                let pull = pull(residual, &p.x[j])
+                    - weight * (1.0 - net.alpha) * scale * scale * beta / unit;
                 let [lower, upper] = [0, 1]
                     .map(|end| net.bounds[end].as_ref().map_or([-INF, INF][end], |own| own[j]));
                 let (lasso, slack) =
-                    (weight * net.alpha * scale, tolerance * unit * spread(&p.x[j], false));
+                    (weight * net.alpha * scale, tolerance * spread(&p.x[j], false));
                 assert!((lower..=upper).contains(&beta));
                 assert!(
                     beta == upper || pull - lasso * if beta < 0.0 { -1.0 } else { 1.0 } < slack,
-                    "step {step}, column {j}"
+                    "step {step}, column {j}: {beta} {pull} {lasso} {slack}"
                 );
                 assert!(
                     beta == lower || pull - lasso * if beta > 0.0 { 1.0 } else { -1.0 } > -slack,
-                    "step {step}, column {j}"
+                    "step {step}, column {j}: {beta} {pull} {lasso} {slack}"
                 );
             }
         }
@@ -159,7 +168,7 @@ fn penalised() -> impl Strategy<Value = (Problem, Net)> {
             p.weights = weights.then(|| (uniform(n, &|u| 0.1 + u), MILLS_WEIGHTS_ANALYTIC));
             p.offset = (offset && estimator != Mlogit).then(|| uniform(n, &|u| u));
             p.strata = (estimator == Cox && offset).then(|| uniform(n, &|u| (4.0 * u).floor()));
-            p.intercept = !no_intercept;
+            (p.intercept, p.tolerance) = (!no_intercept, Some(1e-8));
             p.x[1].iter_mut().for_each(|x| *x = 3.0 * *x + 2.0);
             if copies {
                 p.x.extend([p.x[0].clone(), vec![0.3; n]]);
@@ -191,7 +200,7 @@ proptest! {
         println!("{:?} {} x {} {net:?}", problem.estimator, problem.y.len(), problem.x.len());
         let path = net.path(&problem);
         prop_assert!(path.note().is_none_or(|note| !note.contains("convergence")));
-        check_optimal(&problem, &net, &path, 1e-7);
+        check_optimal(&problem, &net, &path, 2e-8);
     }
 }
 
@@ -205,7 +214,7 @@ fn large_paths_are_optimal_and_have_the_same_bits_in_any_layout_on_any_threads()
             Net { grid: Some((30, 0.05)), ..Net::new(0.9) },
         );
         let path = net.path(&problem.with(|p| p.threads = 1));
-        check_optimal(&problem, &net, &path, 1e-5);
+        check_optimal(&problem, &net, &path, 5e-6);
         assert!(
             path.all()
                 == net.path(&problem.with(|p| (p.threads, p.layout) = (3, Layout::RowMajor))).all()
@@ -236,7 +245,7 @@ fn nearly_collinear_powers_converge() {
     );
     let net = Net::new(1.0).at(&[1e-2, 1e-4, 1e-6, 1e-7]);
     assert_eq!(net.path(&problem).lambdas().len(), 4);
-    check_optimal(&problem, &net, &net.path(&problem), 1e-9);
+    check_optimal(&problem, &net, &net.path(&problem), 1e-7);
 }
 
 #[test]

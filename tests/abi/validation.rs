@@ -78,7 +78,9 @@ fn each_measure_scores_the_rows_that_a_path_did_not_see() {
         let folds = Some((0..300).map(|i| f64::from(i % 3) - 0.5).collect());
         let path = Net { folds, measure: Some(measure), ..net.clone() }.path(&problem);
         close(path.steps().get("2", "cv"), (0..3).map(score).sum(), 1e-8);
-        assert_eq!(path.statistic("step_min"), 1.0);
+        let (scores, is_gain) = (path.steps().column("cv"), measure >= MILLS_MEASURE_AUC);
+        let second_wins = if is_gain { scores[1] > scores[0] } else { scores[1] < scores[0] };
+        assert_eq!(path.statistic("step_min"), f64::from(second_wins));
     }
 }
 

@@ -9,7 +9,8 @@ int main(void) {
   mills_fit *fit;
   double before = peak_megabytes();
   CHECK(mills_cox(&data.y, &data.selected, &data.z, options, &fit, NULL) == MILLS_OK);
-  double vectors = (peak_megabytes() - before) * 1e6 / (sizeof(double) * ROWS) - (double)data.z.cols;
+  double vectors =
+      (peak_megabytes() - before) * 1e6 / (sizeof(double) * ROWS) - (double)data.z.cols;
   printf("beyond the copy, peak memory grew by %.1f vectors\n", vectors);
   CHECK(vectors < VECTORS);
   mills_fit_free(fit);

@@ -4,6 +4,8 @@
 //! the penalty. One pass over all the columns then checks every λ of the batch. Those up to the first
 //! that fails are kept, and the columns at fault join the next batch.
 
+mod screening;
+
 use std::collections::VecDeque;
 
 use super::batch::{Point, Problem, Trial, Working};
@@ -17,11 +19,19 @@ use crate::error::{Result, ensure_room};
 const MOST_TRIALS: usize = 16;
 const MOST_RESIDUALS: usize = 1 << 24;
 
-/// The λs in the first batch.
-const FIRST_TRIALS: usize = 8;
-
 /// No λ is solved from one that is larger by more than this factor. Steps are put between them.
 const LONGEST_LEAP: f64 = 1.5;
+
+/// Each slope's column, its term, and its gradient with the constant at its best.
+fn centred<'a>(
+    terms: &'a [Term],
+    point: &'a Point,
+) -> impl Iterator<Item = (usize, &'a Term, f64)> {
+    point.gradient.chunks(terms.len() + 1).flat_map(move |own| {
+        let slopes = terms.iter().zip(own).enumerate();
+        slopes.map(move |(col, (term, slope))| (col, term, slope - term.mean * own[terms.len()]))
+    })
+}
 
 /// A solution on all the columns.
 #[derive(Clone, Default)]
@@ -47,13 +57,15 @@ pub struct Solver<'a> {
     problem: Problem<'a>,
     /// One for each column.
     pub terms: Vec<Term>,
+    /// The largest penalty on a standardised column, over λ.
+    strength: f64,
     working: Working<'a>,
     /// The solution before the last, and the last.
     solutions: [Solution; 2],
     /// The λs to come, each with whether it is reported.
     waiting: VecDeque<(f64, bool)>,
-    /// Columns that failed a check.
-    missed: Vec<usize>,
+    /// For each column, how near it came to entering at the λs that failed their check.
+    nearness: Vec<f64>,
     /// How many λs the next batch takes.
     size: usize,
     spare: Vec<Vec<Buffer<f64>>>,
@@ -76,11 +88,12 @@ impl<'a> Solver<'a> {
         let mut solver = Self {
             problem,
             terms: Vec::new(),
+            strength: 0.0,
             working: Working::new(problem, Vec::new(), &[]),
             solutions: Default::default(),
             waiting: VecDeque::new(),
-            missed: Vec::new(),
-            size: FIRST_TRIALS,
+            nearness: Vec::new(),
+            size: MOST_TRIALS,
             spare: Vec::new(),
             limits,
             steps: Vec::new(),
@@ -105,7 +118,8 @@ impl<'a> Solver<'a> {
         panel: &[f64],
         runner: &Runner,
     ) -> Result<()> {
-        self.terms = terms;
+        let strength = |term: &Term| (term.lasso + term.ridge * term.unit) * term.unit;
+        (self.strength, self.terms) = (terms.iter().map(strength).fold(0.0, f64::max), terms);
         ensure_room(8 * (8 + 3 * MOST_TRIALS) * null.beta.len() * (self.terms.len() + 1))?;
         let solution = Solution { lambda: f64::MAX, point: self.on_all(null, panel) };
         self.solutions = [solution.clone(), solution];
@@ -124,25 +138,17 @@ impl<'a> Solver<'a> {
         Ok(())
     }
 
-    /// Each slope's term, and its gradient at the last solution.
-    pub fn gradients(&self) -> impl Iterator<Item = (&Term, f64)> {
-        let width = self.terms.len() + 1;
-        let of_index = move |own: &'_ [f64]| {
-            let constant = own[width - 1];
-            self.terms
-                .iter()
-                .zip(own.to_vec())
-                .map(move |(term, own)| (term, own - term.mean * constant))
-        };
-        self.solutions[1].point.gradient.chunks(width).flat_map(of_index)
+    /// Each slope's column, its term, and its gradient at the last solution.
+    pub fn gradients(&self) -> impl Iterator<Item = (usize, &Term, f64)> {
+        centred(&self.terms, &self.solutions[1].point)
     }
 
     /// Sets the falling λs to solve for. `largest` is about where the first slope leaves 0.
     pub fn aim(&mut self, lambdas: &[f64], largest: f64) {
         let ratios = self
             .gradients()
-            .filter(|(term, _)| term.lasso + term.ridge > 0.0)
-            .map(|(term, own)| term.pull(own) / term.lasso);
+            .filter(|(_, term, _)| term.lasso + term.ridge > 0.0)
+            .map(|(_, term, own)| term.pull(own) / term.lasso);
         let still = ratios.fold(0.0, f64::max);
         let mut last = still.min(largest);
         self.solutions.iter_mut().for_each(|solution| solution.lambda = last);
@@ -170,27 +176,22 @@ impl<'a> Solver<'a> {
         let most = MOST_RESIDUALS / (self.problem.design.shape()[0] * self.problem.loss.indices());
         let lambdas: Vec<_> =
             self.waiting.iter().take(self.size.min(most.max(1))).map(|own| own.0).collect();
-        self.choose_columns(lambdas[lambdas.len() - 1]);
+        self.choose_columns([lambdas[0], lambdas[lambdas.len() - 1]]);
         let mut trials =
             lambdas.iter().map(|&lambda| self.trial(lambda)).collect::<Result<Vec<_>>>()?;
         let rounds = self.solve(&mut trials, runner)?;
-        self.size = match rounds {
-            ..=4 if trials.len() == lambdas.len() => (self.size + 4).min(MOST_TRIALS),
+        self.size = match rounds / self.patience() {
+            ..=4 if trials.len() == lambdas.len() => (self.size + 6).min(MOST_TRIALS),
             ..=8 => trials.len().max(2),
             _ => trials.len().div_ceil(2),
         };
-        let (width, mut keeps) = (self.terms.len() + 1, self.stuck_at.is_none());
-        self.missed.clear();
+        let (mut keeps, waiting) = (self.stuck_at.is_none(), self.waiting.len());
+        self.nearness = vec![0.0; self.terms.len()];
         for (trial, point) in trials.iter().zip(self.complete(&trials, runner)?) {
-            for gradient in point.gradient.chunks(width).filter(|_| self.working.width() < width) {
-                let fails = |&col: &usize| {
-                    let own = gradient[col] - self.terms[col].mean * gradient[width - 1];
-                    self.terms[col].violation(trial.lambda, 0.0, own) > trial.tolerance
-                        && self.working.cols.binary_search(&col).is_err()
-                };
-                self.missed.extend((0..width - 1).filter(fails));
+            keeps &= self.passes(trial, &point);
+            if !keeps {
+                self.note_nearness(trial, &point);
             }
-            keeps &= self.missed.is_empty();
             if keeps {
                 if self.waiting.pop_front().is_some_and(|(_, reported)| reported) {
                     self.steps.push(self.step(trial.lambda, &point));
@@ -199,56 +200,17 @@ impl<'a> Solver<'a> {
                 self.solutions[1] = Solution { lambda: trial.lambda, point };
             }
         }
+        if !keeps {
+            // The λs that failed have shown which columns they need, and later ones have not.
+            self.size = self.size.min(trials.len() - (waiting - self.waiting.len()) + 2);
+        }
         self.spare.extend(trials.into_iter().map(|trial| trial.residuals));
         Ok(())
     }
 
-    /// Chooses the working columns for a batch that ends at `lambda`.
-    fn choose_columns(&mut self, lambda: f64) {
-        let ([rows, cols], [before, last]) = (self.problem.design.shape(), &self.solutions);
-        let is_dense = self.problem.design.cells() == rows * cols;
-        if self.working.cols.len() == cols {
-            return;
-        }
-        // How near each column will come to entering. It is infinite for those that must be in.
-        let reach = Some((last.lambda - lambda) / (before.lambda - last.lambda))
-            .filter(|own| own.is_finite());
-        let mut scores = vec![0.0; cols];
-        for first in (0..last.point.beta.len()).step_by(cols + 1) {
-            for (col, (score, term)) in scores.iter_mut().zip(&self.terms).enumerate() {
-                let [then, now] = [before, last].map(|own| {
-                    own.point.gradient[first + col] - term.mean * own.point.gradient[first + cols]
-                });
-                let pull = term.pull(now + reach.unwrap_or(0.0) * (now - then));
-                let own = if last.point.beta[first + col] == 0.0 {
-                    pull / (lambda * term.lasso)
-                } else {
-                    f64::INFINITY
-                };
-                *score = own.max(*score);
-            }
-        }
-        self.missed.iter().for_each(|&col| scores[col] = scores[col].max(1e9));
-        let count = |least: f64| scores.iter().filter(|score| **score >= least).count();
-        let needed = count(1.0).min(2 * count(1e9) + 50);
-        let has = |col: usize| self.working.cols.binary_search(&col).is_ok();
-        let suffices = (0..cols).all(|col| scores[col] < 0.95 || has(col))
-            && self.working.cols.len() < 2 * needed + 50;
-        // One Gram matrix of all the columns frees least squares from the rows.
-        let takes_all = is_dense && self.problem.is_quadratic && cols <= 2000.min(rows / 2);
-        let wanted = if takes_all { cols } else { (needed + needed / 3 + 8).min(cols) };
-        if suffices && !takes_all && self.working.has_model() {
-            return;
-        }
-        let mut chosen = Vec::from_iter(0..cols);
-        if 10 * wanted < 8 * cols {
-            chosen.select_nth_unstable_by(wanted, |&a, &b| {
-                scores[b].total_cmp(&scores[a]).then(a.cmp(&b))
-            });
-            chosen.truncate(wanted);
-            chosen.sort_unstable();
-        }
-        self.working = Working::new(self.problem, chosen, &self.terms);
+    /// How many times the usual number of rounds is to be expected.
+    fn patience(&self) -> usize {
+        if self.problem.loss.is_exact() { 1 } else { 3 }
     }
 
     /// A search that starts from the last solution, and looks first where the last two point.
@@ -273,12 +235,7 @@ impl<'a> Solver<'a> {
             lambda,
         );
         // A small λ is told from the next only by a small violation.
-        let lasso = self
-            .terms
-            .iter()
-            .map(|term| (term.lasso + term.ridge * term.unit) * term.unit)
-            .filter(|own| *own > 0.0);
-        let fine = if lambda > 0.0 { 0.05 * lambda * lasso.fold(0.0, f64::max) } else { 0.0 };
+        let fine = 0.1 * lambda * self.strength;
         let tolerance = self.limits.tolerance.min(fine).max(self.limits.finest);
         let residuals = self.spare.pop().map_or_else(|| self.working.vectors(), Ok)?;
         let mut trial = Trial::new(lambda, tolerance, point, residuals);
@@ -304,15 +261,15 @@ impl<'a> Solver<'a> {
             let open: Vec<_> = (0..trials.len()).filter(|&k| !trials[k].is_done()).collect();
             // A model costs about this many rounds.
             let cost = self.working.cols.len() / (10 + 4 * open.len());
-            let is_slow =
-                kept > 0.3 && age > if self.problem.loss.is_exact() { cost.min(2) } else { 5 };
+            let is_slow = kept > 0.3 && age > if self.patience() == 1 { cost.min(2) } else { 8 };
             if !open.is_empty() && !self.problem.is_quadratic && (is_slow || kept.is_infinite()) {
-                if rounds > 5 {
+                if rounds > 5 * self.patience() {
                     self.spare.extend(
                         trials.drain(open[open.len() / 2] + 1..).map(|trial| trial.residuals),
                     );
                 }
-                let middle = open[if rounds > 5 { open.len() / 4 } else { open.len() / 2 }];
+                let middle = open
+                    [if rounds > 5 * self.patience() { open.len() / 4 } else { open.len() / 2 }];
                 self.working.refresh(trials, middle, runner)?;
                 age = 0;
             }
@@ -323,12 +280,11 @@ impl<'a> Solver<'a> {
     /// The trials' points on all the columns.
     fn complete(&self, trials: &[Trial], runner: &Runner) -> Result<Vec<Point>> {
         let has = |col: &usize| self.working.cols.binary_search(col).is_ok();
-        let cols = Vec::from_iter((0..self.terms.len()).filter(|col| !has(col)));
-        // Columns that are nearly all are quicker to read without the gaps.
-        let cols = if 10 * cols.len() > 8 * self.terms.len() {
+        let cols = if 5 * self.working.cols.len() < self.terms.len() {
+            // Columns that are nearly all are quicker to read without the gaps.
             Vec::from_iter(0..self.terms.len())
         } else {
-            cols
+            (0..self.terms.len()).filter(|col| !has(col)).collect()
         };
         let vectors: Vec<_> =
             trials.iter().flat_map(|own| own.residuals.iter().map(|own| &own[..])).collect();
