@@ -177,7 +177,8 @@ impl Natural {
             });
             for (k, shift) in self.shift.iter().enumerate() {
                 self.column(&block.span, working, k, natural);
-                for ((row, value), factor) in out.chunks_exact_mut(len).zip(&natural[..]).zip(&factor[..]) {
+                let values = natural.iter().zip(&factor[..]);
+ for (row, (value, factor)) in out.chunks_exact_mut(len).zip(values) {
                     row[k] = value * factor + shift;
                 }
             }

@@ -230,8 +230,10 @@ impl Model for Distribution {
             let (event, log_time) = (roles.indicator.at(i), roles.y.at(i));
             let (z, happened) = ((log_time - indices[0].at(i)) * precision, event.gt(0.0));
             let [tail, density] = self.curves(z);
-            let mut loglik = happened.pick(density[0] - (log_time + (roles.origin + log_sigma)), tail[0]);
-            let (mut pull, mut bend) = (happened.pick(density[1], tail[1]), happened.pick(density[2], tail[2]));
+            let jacobian = log_time + (roles.origin + log_sigma);
+            let mut loglik = happened.pick(density[0] - jacobian, tail[0]);
+            let mut pull = happened.pick(density[1], tail[1]);
+            let mut bend = happened.pick(density[2], tail[2]);
             let (mut stretch, mut mixed) = (pull * z - event, bend.mul_add(z, pull));
             let mut square = mixed * z;
             let is_delayed = !roles.lower.at(i).infinite();

@@ -75,7 +75,8 @@ impl<'a> Regressors<'a> {
             (list(&[self.name(col).map_or_else(|| format!("x{}", col + 1), Into::into)]), row + 1);
         Err(error!(
             Data,
-            "{name} (column {} of `x`) is {value} in row {row} (counting from 1); use NaN for a missing value",
+            "{name} (column {} of `x`) is {value} in row {row} (counting from 1); use NaN \
+             for a missing value",
             col + 1
         ))
     }

@@ -136,7 +136,9 @@ impl Loss for RowLoss<'_> {
             loss -= sum_rows!(span, i => out[0].at(i));
             if !labels.is_empty() {
                 let (scores, base) = out[1..].split_at_mut(free);
-                for_rows!(span, i => base[0].set(i, scores.iter().fold(i.splat(0.0), |sum, own| sum - own.at(i))));
+                for_rows!(span, i => {
+                    base[0].set(i, scores.iter().fold(i.splat(0.0), |sum, own| sum - own.at(i)));
+                });
             }
             for (index, score) in indices.iter_mut().zip(&out[1..]) {
                 index[rows.clone()].copy_from_slice(&score[..rows.len()]);

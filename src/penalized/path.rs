@@ -223,7 +223,8 @@ impl Path {
                     [0, self.lambdas.len() - 1].map(|k| significant(self.lambdas[k], 6));
                 return Err(error!(
                     Argument,
-                    "lambda is {}, but the path runs from {first} to {last}; fit one whose `lambdas` include it",
+                    "lambda is {}, but the path runs from {first} to {last}; fit one whose \
+                     `lambdas` include it",
                     exact(lambda)
                 ));
             }

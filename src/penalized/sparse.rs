@@ -8,7 +8,7 @@ use crate::buffer::Buffer;
 use crate::engine::runner::Runner;
 use crate::engine::sort::check_length;
 use crate::error::{Result, error, grow, zeros};
-use crate::math::simd::dispatch;
+use crate::math::simd::{Level, dispatch};
 use crate::risk::sums::Row;
 
 /// What a scattered read costs, in multiply-adds.
@@ -19,6 +19,12 @@ const BAND: usize = 256;
 
 /// The vectors that are laid side by side: one cache line for each row.
 const GROUP: usize = 8;
+
+/// One element of each vector, with the last repeated to fill the group.
+#[inline(always)]
+fn side_by_side(vectors: &[&[f64]], at: usize) -> Row<GROUP> {
+    Row(from_fn(|k| vectors[k.min(vectors.len() - 1)][at]))
+}
 
 /// A matrix in compressed sparse columns. It borrows its values.
 #[derive(Clone, Debug, Default)]
@@ -130,6 +136,45 @@ impl<'a> Sparse<'a> {
         vectors >= GROUP / 2 && self.work(cols) > 5 * ENTRY_WORK * self.len
     }
 
+    /// [`Design::project`] for up to [`GROUP`] vectors.
+    fn project_group(
+        &self,
+        cols: &[usize],
+        vectors: &[&[f64]],
+        panel: &mut [f64],
+        level: Level,
+    ) -> Result<()> {
+        let rows = Buffer::collect((0..self.len).map(|row| side_by_side(vectors, row)))?;
+        let rows = &rows[..];
+        dispatch!(level, _simd => for (j, &col) in cols.iter().enumerate() {
+            let mut sums = Row::ZERO;
+            self.entries(col).each(#[inline(always)] |row, x| sums = sums + rows[row] * x);
+            let cells = panel[j..].iter_mut().step_by(cols.len());
+            cells.zip(sums.0).for_each(|(cell, sum)| *cell = sum);
+        });
+        Ok(())
+    }
+
+    /// [`Design::combine`] for up to [`GROUP`] vectors.
+    fn combine_group(
+        &self,
+        cols: &[usize],
+        coefficients: &[&[f64]],
+        vectors: &mut [&mut [f64]],
+        level: Level,
+    ) -> Result<()> {
+        let mut rows = Buffer::<Row<GROUP>>::zeros(self.len)?;
+        let rows = &mut rows[..];
+        dispatch!(level, _simd => for (j, &col) in cols.iter().enumerate() {
+            let slopes = side_by_side(coefficients, j);
+            self.entries(col).each(#[inline(always)] |row, x| rows[row] = rows[row] + slopes * x);
+        });
+        for (row, sums) in rows.iter().enumerate() {
+            vectors.iter_mut().zip(sums.0).for_each(|(vector, sum)| vector[row] += sum);
+        }
+        Ok(())
+    }
+
     /// A panel with `height` rows, whose cells `cell` computes from their row and their column.
     fn panel(
         &self,
@@ -178,15 +223,7 @@ impl Design for Sparse<'_> {
         let (mut panel, level) = (zeros(vectors.len() * cols.len())?, runner.level);
         let groups = panel.chunks_mut(GROUP * cols.len()).zip(vectors.chunks(GROUP));
         runner.run(vectors.len() * self.work(cols), groups, &|(panel, vectors)| {
-            let side_by_side = |row: usize| Row::<GROUP>(from_fn(|k| vectors[k.min(vectors.len() - 1)][row]));
-            let rows = Buffer::collect((0..self.len).map(side_by_side))?;
-            let rows = &rows[..];
-            dispatch!(level, _simd => for (j, &col) in cols.iter().enumerate() {
-                let mut sums = Row::ZERO;
-                self.entries(col).each(#[inline(always)] |row, x| sums = sums + rows[row] * x);
-                panel[j..].iter_mut().step_by(cols.len()).zip(sums.0).for_each(|(cell, sum)| *cell = sum);
-            });
-            Ok(())
+            self.project_group(cols, vectors, panel, level)
         })?;
         Ok(panel)
     }
@@ -200,17 +237,9 @@ impl Design for Sparse<'_> {
     ) -> Result<()> {
         if self.repays_interleaving(cols, vectors.len()) {
             let (work, level) = (vectors.len() * self.work(cols), runner.level);
-            return runner.run(work, vectors.chunks_mut(GROUP).zip(coefficients.chunks(GROUP)), &|(vectors, own)| {
-                let mut rows = Buffer::<Row<GROUP>>::zeros(self.len)?;
-                let rows = &mut rows[..];
-                dispatch!(level, _simd => for (j, &col) in cols.iter().enumerate() {
-                    let slopes = Row(from_fn(|k| own[k.min(own.len() - 1)][j]));
-                    self.entries(col).each(#[inline(always)] |row, x| rows[row] = rows[row] + slopes * x);
-                });
-                for (row, sums) in rows.iter().enumerate() {
-                    vectors.iter_mut().zip(sums.0).for_each(|(vector, sum)| vector[row] += sum);
-                }
-                Ok(())
+            let groups = vectors.chunks_mut(GROUP).zip(coefficients.chunks(GROUP));
+            return runner.run(work, groups, &|(vectors, own)| {
+                self.combine_group(cols, own, vectors, level)
             });
         }
         runner.run(

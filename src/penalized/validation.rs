@@ -1,4 +1,4 @@
-//! K-fold cross-validation: each fold is scored by a path that was fitted, and standardised, without it.
+//! K-fold cross-validation. Each fold is scored by a path that is standardised and fitted without it.
 
 use super::design::Design;
 use super::driver::unsolved;

@@ -1,8 +1,8 @@
 //! A fit or a path as bytes: one JSON object that holds a version, a checksum and the fit.
 //!
 //! The checksum is the CRC-32 of the fit's text without the white space between its parts, so a
-//! file survives new line endings or indentation. Version 1 is laid out in [`version1`] and [`path1`]; it
-//! must stay readable for ever.
+//! file survives new line endings or indentation. Version 1 is laid out in [`version1`] and
+//! [`path1`]; it must stay readable for ever.
 
 mod number;
 mod path1;

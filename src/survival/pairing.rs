@@ -76,7 +76,11 @@ impl<'a> Pairing<'a> {
         let at = self.families.partition_point(|(own, ..)| *own < label);
         self.families.get(at..=at).filter(|found| found[0].0 == label).ok_or_else(|| {
             let (label, row) = (exact(label), row + 1);
-            error!(Data, "`strata` is {label} in row {row} (counting from 1), which is not a stratum of the fit")
+            error!(
+                Data,
+                "`strata` is {label} in row {row} (counting from 1), which is not a \
+                 stratum of the fit"
+            )
         })
     }
 
@@ -230,7 +234,8 @@ impl<'a> Pairing<'a> {
         if estimates.table.values().is_empty() {
             return Err(error!(
                 NoMaximum,
-                "at the reference point the hazard is 0 or infinite, because a column separates; give another"
+                "at the reference point the hazard is 0 or infinite, because a column separates; \
+                 give another"
             ));
         }
         Ok(estimates.table)
