@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::design::{Design, Packed, Survey};
+use super::design::{Design, MOST_GRAM, Packed, Survey};
 use crate::buffer::Buffer;
 use crate::data::Matrix;
 use crate::data::copy::copy;
@@ -19,9 +19,6 @@ const PANEL: usize = 24;
 
 /// The columns in one task of a pass that can be divided by columns.
 const BAND: usize = 10 * PANEL;
-
-/// The most columns in a Gram matrix, which then takes 72 MB.
-const MOST_GRAM: usize = 3000;
 
 /// See the module.
 pub struct Dense<'a> {
@@ -234,9 +231,9 @@ impl Design for Dense<'_> {
         })
     }
 
-    fn has_gram(&self, cols: usize) -> bool {
+    fn gram_limit(&self) -> usize {
         // With many more columns than rows, a column is shorter than its row of the Gram matrix.
-        cols <= MOST_GRAM.min(4 * self.x.rows() + 100)
+        MOST_GRAM.min(4 * self.x.rows() + 100)
     }
 
     fn gram(&self, cols: &[usize], weights: &[f64], runner: &Runner) -> Result<Vec<f64>> {

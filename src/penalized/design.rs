@@ -12,6 +12,9 @@ use crate::math::column::pieces;
 use crate::math::ldl::dot;
 use crate::text::list;
 
+/// The most columns in a Gram matrix, which then takes 72 MB.
+pub const MOST_GRAM: usize = 3000;
+
 /// The regressors of a path.
 #[derive(Clone, Copy)]
 pub enum Regressors<'a> {
@@ -81,8 +84,8 @@ impl<'a> Regressors<'a> {
         ))
     }
 
-    /// The columns as a design. A dense one is measured from its values in the row `origin`. If it
-    /// `has_faults`, they read as 0.
+    /// The columns as a design. Those that hold every row are measured from their values in the row
+    /// `origin`. If it `has_faults`, they read as 0.
     pub(super) fn design(
         self,
         origin: Option<usize>,
@@ -90,8 +93,7 @@ impl<'a> Regressors<'a> {
     ) -> Result<Box<dyn Design + 'a>> {
         Ok(match self {
             Self::Dense(x) => Box::new(super::dense::Dense::new(x, origin, has_faults)),
-            Self::Sparse(x) if has_faults => Box::new(x.without_faults()?),
-            Self::Sparse(x) => Box::new(x.borrowed()),
+            Self::Sparse(x) => Box::new(x.design(origin, has_faults)?),
         })
     }
 }
@@ -149,8 +151,20 @@ impl<'a> Entries<'a> {
         ]
     }
 
-    /// The values that it holds.
-    pub fn values(self) -> &'a [f64] {
+    /// A value for every row. A sparse column is written into `spare`, which is as long.
+    pub fn spread<'b>(self, spare: &'b mut [f64]) -> &'b [f64]
+    where
+        'a: 'b,
+    {
+        if let Self::All(values) = self {
+            return values;
+        }
+        spare.fill(0.0);
+        self.each(|row, x| spare[row] = x);
+        spare
+    }
+
+    fn values(self) -> &'a [f64] {
         let (Self::All(values) | Self::Some(_, values)) = self;
         values
     }
@@ -194,9 +208,7 @@ pub trait Design: Sync {
     fn cells(&self) -> usize;
 
     /// What is subtracted from a column.
-    fn origin(&self, _col: usize) -> f64 {
-        0.0
-    }
+    fn origin(&self, col: usize) -> f64;
 
     /// The moments of every column under weights that add to 1, and its products with some vectors.
     fn survey(&self, weights: &[f64], vectors: &[&[f64]], runner: &Runner) -> Result<Survey>;
@@ -213,15 +225,11 @@ pub trait Design: Sync {
         runner: &Runner,
     ) -> Result<()>;
 
-    /// Whether a Gram matrix of so many columns is cheaper to work on than they are.
-    fn has_gram(&self, _cols: usize) -> bool {
-        false
-    }
+    /// The most columns whose Gram matrix is cheaper to work on than they are.
+    fn gram_limit(&self) -> usize;
 
-    /// If so, the weighted products of a constant and the columns, as the lower triangle of a square.
-    fn gram(&self, _cols: &[usize], _weights: &[f64], _runner: &Runner) -> Result<Vec<f64>> {
-        Err(error!(Internal, "this design has no Gram matrix"))
-    }
+    /// The weighted products of a constant and some columns, as the lower triangle of a square.
+    fn gram(&self, cols: &[usize], weights: &[f64], runner: &Runner) -> Result<Vec<f64>>;
 
     /// Some columns, to be read one at a time.
     fn pack(&self, cols: &[usize], runner: &Runner) -> Result<Packed<'_>>;

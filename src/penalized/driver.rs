@@ -141,7 +141,8 @@ impl Task<'_> {
         if largest == 0.0 {
             return Err(error!(
                 Data,
-                "no column of `x` with a penalty varies with the outcome, so there is no path"
+                "the likelihood has no slope along any column with a penalty, so there is no path; the \
+                 columns may be constant, or the free ones may fit the outcome exactly"
             ));
         }
         let is_wide = self.sample.observations().iter().sum::<f64>() < self.x.shape()[1] as f64;
@@ -166,7 +167,7 @@ impl Task<'_> {
                 .filter(|(len, _)| is_automatic && *len < lambdas.len());
         }
         let mut steps = std::mem::take(&mut solver.steps);
-        let note = match (ending, solver.stuck_at) {
+        let mut note = match (ending, solver.stuck_at) {
             (Some((len, why)), _) => {
                 steps.truncate(len);
                 Some(format!(
@@ -182,8 +183,22 @@ impl Task<'_> {
         };
         drop(solver);
         let mut path = Path::new(self, null, still > 0);
-        path.notes.extend(note.map(|text| Note { kind: NoteKind::PathCutShort, text }));
         path.validation = validation::run(self, &steps, runner)?;
+        if let Some(&Step { lambda, .. }) =
+            path.validation.as_ref().and_then(|own| steps.get(own.scores.len()))
+        {
+            steps.truncate(path.validation.as_ref().map_or(0, |own| own.scores.len()));
+            note = Some(format!("The path ends early: without one fold, {}.", unsolved(lambda)));
+        }
+        path.notes.extend(note.map(|text| Note { kind: NoteKind::PathCutShort, text }));
+        let is_perfect = |step: &Step| step.loss < 1e-6 * null && step.lambda == 0.0;
+        if matches!(self.family, PathFamily::Binomial | PathFamily::Multinomial | PathFamily::Cox)
+            && steps.last().is_some_and(is_perfect)
+        {
+            let text = "At lambda = 0 the outcome is predicted perfectly, so no finite estimate exists, \
+                        and the size of those coefficients means nothing.";
+            path.notes.push(Note { kind: NoteKind::Separation, text: text.into() });
+        }
         path.take_steps(steps, &*self.design);
         Ok(path)
     }
@@ -193,7 +208,8 @@ impl Task<'_> {
 pub(super) fn unsolved(lambda: f64) -> Error {
     error!(
         NotConverged,
-        "there was no convergence at lambda = {}; raise `max_iterations` or `tolerance`",
+        "there was no convergence at lambda = {}; the columns may nearly separate the outcomes there, \
+         or else raise `max_iterations` or `tolerance`",
         significant(lambda, 4)
     )
 }

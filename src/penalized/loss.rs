@@ -1,7 +1,7 @@
 //! What a path needs of its outcome. The likelihoods are those of the models without a penalty.
 
 use super::dense::Dense;
-use super::design::Design;
+use super::design::{Design, MOST_GRAM};
 use crate::buffer::Buffer;
 use crate::data::Matrix;
 use crate::data::block::Block;
@@ -199,7 +199,8 @@ impl Loss for CoxLoss {
         runner: &Runner,
     ) -> Result<Option<Vec<f64>>> {
         let (sets, len) = (&self.sets, self.sets.steps.len());
-        if len == 0 || index.len() * cols.len() > MOST_COPIED || !design.has_gram(cols.len()) {
+        let copied = len.max(design.cells() / design.shape()[1]) * cols.len();
+        if len == 0 || copied > MOST_COPIED || cols.len() > design.gram_limit().max(MOST_GRAM / 3) {
             return Ok(None);
         }
         let ((hazards, _), packed) = (self.hazards(index)?, design.pack(cols, runner)?);
@@ -209,7 +210,8 @@ impl Loss for CoxLoss {
             30 * rows.len() * cols.len(),
             means.chunks_mut(len).enumerate(),
             &|(j, means)| {
-                let x = packed.entries(j).values();
+                let mut spare = Buffer::zeros(index.len())?;
+                let x = packed.entries(j).spread(&mut spare);
                 let value = |place: usize| Row([risk[place] * x[rows[place] as usize]]);
                 sets.sweep(0..len, &mut Total::default(), value, |k, _, sums| {
                     means[k] = risks[k].means(sums)[0].0[0]

@@ -44,7 +44,7 @@ impl<'a> Quadratic<'a> {
         // Many classes' Gram matrices would together be too large.
         let fits = curvatures.len() * cols.len() * cols.len() < 1 << 25;
         for curvature in curvatures {
-            let gram = (fits && design.has_gram(cols.len()))
+            let gram = (fits && (excess.is_some() || cols.len() <= design.gram_limit()))
                 .then(|| design.gram(cols, &curvature, runner))
                 .transpose()?;
             models.push(match gram {

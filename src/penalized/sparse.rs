@@ -34,6 +34,8 @@ pub struct Sparse<'a> {
     rows: Cow<'a, [u32]>,
     values: Cow<'a, [f64]>,
     names: Vec<&'a str>,
+    /// What has been subtracted from each column, if anything has.
+    origins: Vec<f64>,
 }
 
 impl<'a> Sparse<'a> {
@@ -83,7 +85,7 @@ impl<'a> Sparse<'a> {
             starts: starts.into(),
             rows: own.into(),
             values: values.into(),
-            names: Vec::new(),
+            ..Sparse::default()
         })
     }
 
@@ -110,20 +112,26 @@ impl<'a> Sparse<'a> {
         Entries::Some(&self.rows[own.clone()], &self.values[own])
     }
 
-    pub(super) fn borrowed(&self) -> Sparse<'_> {
-        let (starts, rows, values) =
-            (self.starts[..].into(), self.rows[..].into(), self.values[..].into());
-        Sparse { len: self.len, starts, rows, values, names: Vec::new() }
-    }
-
-    pub(super) fn without_faults(&self) -> Result<Sparse<'_>> {
-        let mut values = zeros(self.values.len())?;
-        for (own, value) in
-            values.iter_mut().zip(&*self.values).filter(|(_, value)| value.is_finite())
-        {
-            *own = *value;
+    /// See [`super::Regressors::design`]. The values are copied only if some must change.
+    pub(super) fn design(&self, origin: Option<usize>, has_faults: bool) -> Result<Sparse<'_>> {
+        let origin_of = |ends: &[usize]| {
+            let row = origin.filter(|_| ends[1] - ends[0] == self.len)?;
+            let at = self.rows[ends[0]..ends[1]].iter().position(|&own| own as usize == row)?;
+            Some(self.values[ends[0] + at]).filter(|own| own.is_finite())
+        };
+        let origins: Vec<_> =
+            self.starts.windows(2).map(|ends| origin_of(ends).unwrap_or(0.0)).collect();
+        let mut values = Cow::from(&self.values[..]);
+        if has_faults || origins.iter().any(|own| *own != 0.0) {
+            let mut moved = zeros(values.len())?;
+            for (ends, origin) in self.starts.windows(2).zip(&origins) {
+                let is_kept = |&k: &usize| !has_faults || values[k].is_finite();
+                (ends[0]..ends[1]).filter(is_kept).for_each(|k| moved[k] = values[k] - origin);
+            }
+            values = moved.into();
         }
-        Ok(Sparse { values: values.into(), ..self.borrowed() })
+        let (starts, rows) = (self.starts[..].into(), self.rows[..].into());
+        Ok(Sparse { len: self.len, starts, rows, values, names: Vec::new(), origins })
     }
 
     fn work(&self, cols: &[usize]) -> usize {
@@ -208,6 +216,35 @@ impl Design for Sparse<'_> {
         self.values.len()
     }
 
+    fn origin(&self, col: usize) -> f64 {
+        self.origins.get(col).copied().unwrap_or(0.0)
+    }
+
+    fn gram_limit(&self) -> usize {
+        // It costs a sweep for every four columns.
+        120
+    }
+
+    fn gram(&self, cols: &[usize], weights: &[f64], runner: &Runner) -> Result<Vec<f64>> {
+        let (side, mut gram) = (cols.len() + 1, zeros((cols.len() + 1).pow(2))?);
+        gram[0] = weights.iter().sum();
+        let bands = gram[side..].chunks_mut(32 * side).enumerate();
+        runner.run(cols.len() * self.work(cols) / 2, bands, &|(band, rows)| {
+            let mut weighted = zeros(self.len)?;
+            for (j, out) in (32 * band..).zip(rows.chunks_mut(side)) {
+                let own = self.entries(cols[j]);
+                own.each(|row, x| weighted[row] = weights[row] * x);
+                out[0] = own.dot(weights);
+                for (out, &col) in out[1..].iter_mut().zip(&cols[..=j]) {
+                    *out = self.entries(col).dot(&weighted);
+                }
+                own.each(|row, _| weighted[row] = 0.0);
+            }
+            Ok(())
+        })?;
+        Ok(gram)
+    }
+
     fn survey(&self, weights: &[f64], vectors: &[&[f64]], runner: &Runner) -> Result<Survey> {
         let all = Vec::from_iter(0..self.shape()[1]);
         let mut products = self.project(&all, &[vectors, &[weights]].concat(), runner)?;
@@ -281,7 +318,7 @@ impl Design for Sparse<'_> {
             starts: starts.into(),
             rows: own.into(),
             values: values.into(),
-            names: Vec::new(),
+            ..Sparse::default()
         })
     }
 }

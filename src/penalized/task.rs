@@ -56,7 +56,7 @@ impl<'a> Task<'a> {
         if is_constant {
             return Err(error!(
                 Data,
-                "`y` is the same in {}, so there is nothing to explain",
+                "`y`, less any offset, is the same in {}, so there is nothing to explain",
                 every_row(&sample)
             ));
         }
@@ -192,6 +192,7 @@ impl<'a> Task<'a> {
             2e-14 * (spread + if is_quadratic { 0.02 * constants[0].abs() } else { 0.0 });
         let limits = Limits {
             tolerance: 0.0,
+            fallback: 0.0,
             finest: rounding.max(1e-11 * spread),
             rounds: options.max_iterations.unwrap_or(1000),
         };
@@ -216,6 +217,15 @@ impl<'a> Task<'a> {
             return Err(error!(
                 Data,
                 "the values are so large that their squares overflow; rescale them"
+            ));
+        }
+
+        let is_tiny = |col: &usize| survey.means[*col] != 0.0 && squares[*col] < 1e-300;
+        if let Some(col) = (0..squares.len()).find(is_tiny) {
+            return Err(error!(
+                Data,
+                "column {} of `x` varies by less than 1e-150; rescale it",
+                col + 1
             ));
         }
 
@@ -257,6 +267,11 @@ impl<'a> Task<'a> {
                 .max(gradient.abs() * mean_factor / (scale * factor(col) * self.alpha.max(1e-3)));
             steepest = steepest.max(gradient.abs() * term.unit);
         }
+        if steepest < 30.0 * limits.finest && self.options.penalty.factors.is_some() {
+            // The free columns have left only rounding.
+            largest = 0.0;
+        }
+        solver.limits.fallback = if options.tolerance.is_none() { 1e-4 * steepest } else { 0.0 };
         let loosest = if design.shape()[0] < 5 * cols { 1e-4 } else { 2e-5 };
         let tolerance =
             options.tolerance.unwrap_or((1e-11 * design.cells() as f64).clamp(1e-8, loosest));

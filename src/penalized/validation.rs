@@ -26,7 +26,8 @@ const GROUP: usize = 16;
 /// glmnet keeps a predicted probability this far from 0 and 1, so that one row cannot decide.
 const CLIP: f64 = 1e-5;
 
-/// The validation of the λs of some steps, if the options ask for one.
+/// The validation of the λs of some steps, if the options ask for one. It ends where any fold's
+/// path does.
 pub(super) fn run(task: &Task, steps: &[Step], runner: &Runner) -> Result<Option<Validation>> {
     let (penalty, lambdas) =
         (&task.options.penalty, Vec::from_iter(steps.iter().map(|step| step.lambda)));
@@ -65,8 +66,8 @@ pub(super) fn run(task: &Task, steps: &[Step], runner: &Runner) -> Result<Option
         }
         finish(&mut solvers, task.design.cells(), runner)?;
         for (solver, fold) in solvers.iter().zip(folds) {
-            if let Some(&lambda) = lambdas.get(solver.steps.len()) {
-                return Err(unsolved(lambda).within("cross-validation"));
+            if solver.steps.is_empty() {
+                return Err(unsolved(lambdas[0]).within("cross-validation"));
             }
             let size: f64 = fold.iter().map(|&row| task.weights[row]).sum();
             let own = match task.family {
@@ -227,9 +228,13 @@ fn summarise(measure: Measure, scores: &[(f64, Vec<f64>)]) -> Validation {
     let average = |value: &dyn Fn(&[f64]) -> f64| {
         scores.iter().map(|(size, own)| size * value(own)).sum::<f64>() / total
     };
+    let len = scores.iter().map(|(_, own)| own.len()).min().unwrap_or(0);
     let at = |k: usize| {
         let mean = average(&|own| own[k]);
+        if mean.is_infinite() {
+            return [mean; 2];
+        }
         [mean, (average(&|own| (own[k] - mean).powi(2)) / (scores.len() - 1) as f64).sqrt()]
     };
-    Validation { measure, folds: scores.len(), scores: (0..scores[0].1.len()).map(at).collect() }
+    Validation { measure, folds: scores.len(), scores: (0..len).map(at).collect() }
 }

@@ -4,8 +4,8 @@
 //! a = j/d. Everything follows from the *lag* λ = a/(1 − a·q), since 1/(1 − a·q) = 1 + q·λ.
 
 /// A run of events is summed by three nodes if it is this short beside its distance from the pole.
-/// The error is then about 1e-14.
-const PANEL: f64 = 0.02;
+/// The error is then below 1e-12.
+const PANEL: f64 = 0.01;
 
 /// Means over the events of a time.
 pub struct Efron {

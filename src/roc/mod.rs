@@ -121,7 +121,7 @@ impl Tie {
 }
 
 /// Sums over one class of a value v with weights w: Σw·v, then Σu, Σu·v and Σu·v², where u is w for
-/// counts and otherwise w².
+/// counts and otherwise w², over the square of their total.
 type Moments = [f64; 4];
 
 /// The mean of the values and its variance, over both classes.
@@ -130,7 +130,7 @@ fn mean_and_variance(moments: [Moments; 2], classes: &[Class; 2], repeated: bool
     let variance = |([_, ones, first, second], class): (Moments, &Class)| {
         let count = if repeated { class.weight } else { class.keys.len() as f64 };
         let squares = (second - mean * (2.0 * first - mean * ones)).max(0.0);
-        if count > 1.0 { squares / class.weight.powi(2) * count / (count - 1.0) } else { f64::NAN }
+        if count > 1.0 { squares * count / (count - 1.0) } else { f64::NAN }
     };
     [mean, moments.into_iter().zip(classes).map(variance).sum()]
 }
@@ -150,9 +150,9 @@ fn area(classes: &[Class; 2], repeated: bool) -> [f64; 2] {
     each_tie(classes, |tie| {
         for (class, placement) in tie.placements(inverses).into_iter().enumerate() {
             let weight = tie.above[class][1] - tie.above[class][0];
-            let mass = weights[class].map_or(weight, |own| {
-                own[tie.places[class].clone()].iter().map(|own| own * own).sum()
-            });
+            let (places, inverse) = (tie.places[class].clone(), inverses[class]);
+            let squares = |own: &[f64]| own[places].iter().map(|own| (own * inverse).powi(2)).sum();
+            let mass = weights[class].map_or(weight * inverse * inverse, squares);
             add(&mut moments[class], placement, [weight, mass]);
         }
     });
@@ -270,10 +270,11 @@ pub fn roc_test(data: &Data, scores: [&Vector; 2], options: &Options) -> Result<
         let moments = last.each_ref().map(|class: &Class| {
             let mut moments = [0.0; 4];
             for (&row, &weight) in class.rows.iter().zip(class.weights.iter()) {
+                let share = weight / class.weight;
                 add(
                     &mut moments,
                     gaps[row as usize],
-                    [weight, if repeated { weight } else { weight * weight }],
+                    [weight, share * if repeated { class.weight.recip() } else { share }],
                 );
             }
             moments

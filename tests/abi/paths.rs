@@ -448,3 +448,32 @@ fn a_path_and_its_validation_can_be_cancelled() {
         outcome.err().unwrap().is(MILLS_ERROR_CANCELLED, &["cancelled"]);
     }
 }
+
+#[test]
+fn a_sparse_timestamp_and_a_strong_sparse_cox_model_match_the_dense_ones() {
+    let dated = |estimator| {
+        simulate::problem(estimator, 2, 100, 3)
+            .with(|p| p.x[0].iter_mut().for_each(|x| *x += 1.7e9))
+    };
+    let falling = X.map(|x| 1.0 - x);
+    for problem in PENALISED
+        .map(dated)
+        .into_iter()
+        .chain([Problem::new(Cox, &X, &[&falling]).ending(&[1.0; 8])])
+    {
+        let [dense, sparse] =
+            [false, true].map(|sparse| Net { sparse, ..Net::new(1.0) }.path(&problem));
+        assert!(sparse.note().is_none_or(|note| !note.contains("convergence")));
+        all_close(&sparse.steps().column("explained"), &dense.steps().column("explained"), 1e-5);
+    }
+}
+
+#[test]
+fn complete_separation_without_a_penalty_is_noted() {
+    let problem = Problem::new(Logit, &[0.0, 0.0, 1.0, 1.0], &[&X[..4]]);
+    let path = Net::new(1.0).at(&[0.0]).path(&problem);
+    assert_eq!(mills_path_note_code(Some(&path.0), 0), MILLS_NOTE_SEPARATION);
+    let free = Net { factors: Some(vec![0.0, 1.0]), ..Net::new(1.0) };
+    free.failure(&problem.with(|p| p.x.push(W.into())))
+        .is(MILLS_ERROR_DATA, &["fit the outcome exactly"]);
+}

@@ -158,7 +158,7 @@ proptest! {
         all_close(&paired(&weighted(MILLS_WEIGHTS_FREQUENCY, 1.0)).rows().concat(), &paired(&repeated).rows().concat(), 1e-9);
         let expected = area(&repeated.y, &repeated.x[0]);
         close(mills_roc_auc(Some(&curve(&repeated).unwrap())), expected, 1e-13);
-        let [small, large] = [0.01, 7.0].map(|unit| curve(&weighted(MILLS_WEIGHTS_PROBABILITY, unit)).unwrap());
+        let [small, large] = [1e-170, 1e170].map(|unit| curve(&weighted(MILLS_WEIGHTS_PROBABILITY, unit)).unwrap());
         close(mills_roc_auc(Some(&small)), expected, 1e-13);
         close(mills_roc_auc_se(Some(&small)), mills_roc_auc_se(Some(&large)), 1e-10);
     }

@@ -33,6 +33,9 @@ fn centred<'a>(
     })
 }
 
+/// See [`Limits::fallback`].
+const SLOW: usize = 150;
+
 /// A solution on all the columns.
 #[derive(Clone, Default)]
 struct Solution {
@@ -48,6 +51,8 @@ pub struct Limits {
     pub tolerance: f64,
     /// The same at λ = 0. Rounding allows none much smaller.
     pub finest: f64,
+    /// What replaces both once a λ has taken [`SLOW`] rounds, if it is larger.
+    pub fallback: f64,
     /// The most rounds for one λ.
     pub rounds: usize,
 }
@@ -255,6 +260,13 @@ impl<'a> Solver<'a> {
                 self.stuck_at = (first == 0).then_some(trials[0].lambda);
                 trials.truncate(first.max(1));
                 break;
+            }
+            if rounds == SLOW && self.limits.fallback > self.limits.finest {
+                let loose = self.limits.fallback.max(self.limits.tolerance);
+                (self.limits.tolerance, self.limits.finest) = (loose, loose);
+                for trial in trials.iter_mut().filter(|trial| !trial.is_done()) {
+                    (trial.tolerance, trial.violation) = (loose, trial.violation.max(2.0 * loose));
+                }
             }
             let kept = self.working.round(trials, runner)?;
             (rounds, age) = (rounds + 1, age + 1);
