@@ -93,6 +93,10 @@ impl<'a> Matrix<'a> {
         self.values[self.position(row, col)]
     }
 
+    pub(crate) fn has_contiguous_columns(&self) -> bool {
+        self.row_stride == 1
+    }
+
     /// Some consecutive columns, without their names.
     pub(crate) fn columns(&self, first: usize, cols: usize) -> Self {
         Self { first: self.position(0, first), cols, names: Vec::new(), ..*self }

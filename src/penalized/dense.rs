@@ -102,6 +102,28 @@ impl<'a> Dense<'a> {
         pieces(0..self.x.rows(), len.clamp(least, 128 * ROWS).next_multiple_of(ROWS))
     }
 
+    /// Some columns, one after another.
+    pub fn copy(&self, cols: &[usize], runner: &Runner) -> Result<Buffer<f64>> {
+        let (len, level) = (self.x.rows(), runner.level);
+        let mut values = Buffer::zeros(len * cols.len())?;
+        runner.run(
+            8 * values.len(),
+            values.chunks_mut(len * PANEL).zip(cols.chunks(PANEL)),
+            &|(values, cols)| {
+                let mut reader = self.reader(level, cols, PANEL)?;
+                for rows in pieces(0..len, ROWS) {
+                    reader.seek(&rows);
+                    reader.read(&rows, cols);
+                    for (values, column) in values.chunks_mut(len).zip(&reader.columns[1..]) {
+                        values[rows.clone()].copy_from_slice(&column[..rows.len()]);
+                    }
+                }
+                Ok(())
+            },
+        )?;
+        Ok(values)
+    }
+
     /// The panel of products, and after it that of the weighted squares if there are `weights`.
     fn products(
         &self,
@@ -265,24 +287,7 @@ impl Design for Dense<'_> {
     }
 
     fn pack(&self, cols: &[usize], runner: &Runner) -> Result<Packed<'_>> {
-        let (len, level) = (self.x.rows(), runner.level);
-        let mut values = Buffer::zeros(len * cols.len())?;
-        runner.run(
-            8 * values.len(),
-            values.chunks_mut(len * PANEL).zip(cols.chunks(PANEL)),
-            &|(values, cols)| {
-                let mut reader = self.reader(level, cols, PANEL)?;
-                for rows in pieces(0..len, ROWS) {
-                    reader.seek(&rows);
-                    reader.read(&rows, cols);
-                    for (values, column) in values.chunks_mut(len).zip(&reader.columns[1..]) {
-                        values[rows.clone()].copy_from_slice(&column[..rows.len()]);
-                    }
-                }
-                Ok(())
-            },
-        )?;
-        Ok(Packed::Dense(values, len))
+        Ok(Packed::Dense(self.copy(cols, runner)?, self.x.rows()))
     }
 
     fn select(

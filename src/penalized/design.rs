@@ -15,6 +15,12 @@ use crate::text::list;
 /// The most columns in a Gram matrix, which then takes 72 MB.
 pub const MOST_GRAM: usize = 3000;
 
+/// Whether least squares on a dense matrix of this shape is best served by one Gram matrix of all its
+/// columns, after which it reads no row.
+pub fn needs_one_gram([rows, cols]: [usize; 2]) -> bool {
+    cols <= 2000.min(rows / 2)
+}
+
 /// The regressors of a path.
 #[derive(Clone, Copy)]
 pub enum Regressors<'a> {

@@ -1,6 +1,7 @@
 //! From the caller's data and options to a path.
 
-use super::design::Regressors;
+use super::dense::Dense;
+use super::design::{Regressors, needs_one_gram};
 use super::loss::PathFamily;
 use super::path::{Path, Step};
 use super::task::Task;
@@ -16,6 +17,9 @@ use crate::text::{exact, significant};
 
 /// The most columns in a path: 2^24.
 pub const MAX_PATH_COLUMNS: usize = 1 << 24;
+
+/// The most cells of x that are copied. They take 256 MiB.
+const MOST_COPIED: usize = 1 << 25;
 
 /// The most λs in a path.
 pub const MAX_LAMBDAS: usize = 10_000;
@@ -39,8 +43,9 @@ pub fn elastic_net(
     let data = Data { x: Some(Matrix::column_major(&[], rows, 0)?), ..data.clone() };
     let fit = |data: &Data, has_faults: bool| {
         estimate(&own, (data, &inner), &honoured, |sample, runner| {
-            let task = Task::new(sample, (x, has_faults), (family, alpha), options, runner)?;
-            task.path(runner)
+            with_columns(x, family, runner, |x| {
+                Task::new(sample, (x, has_faults), (family, alpha), options, runner)?.path(runner)
+            })
         })
     };
     match fit(&data, false) {
@@ -51,6 +56,31 @@ pub fn elastic_net(
             fit(&Data { y: Some(y[..].into()), ..data.clone() }, true)
         }
         outcome => outcome,
+    }
+}
+
+/// Runs `body` on x, or on a copy by columns where many passes repay that.
+fn with_columns<T>(
+    x: Regressors,
+    family: PathFamily,
+    runner: &Runner,
+    body: impl FnOnce(Regressors) -> Result<T>,
+) -> Result<T> {
+    let [rows, cols] = x.shape();
+    let is_read_twice = family == PathFamily::Gaussian && needs_one_gram([rows, cols]);
+    match x {
+        Regressors::Dense(given)
+            if !given.has_contiguous_columns() && rows * cols <= MOST_COPIED && !is_read_twice =>
+        {
+            let copy = Dense::new(given, None, false).copy(&Vec::from_iter(0..cols), runner)?;
+            let matrix = Matrix::column_major(&copy, rows, cols)?;
+            let names: Option<Vec<_>> = (0..cols).map(|col| given.name(col)).collect();
+            body(Regressors::Dense(&match names {
+                Some(names) => matrix.named(names)?,
+                None => matrix,
+            }))
+        }
+        _ => body(x),
     }
 }
 

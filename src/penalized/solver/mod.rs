@@ -186,7 +186,7 @@ impl<'a> Solver<'a> {
             lambdas.iter().map(|&lambda| self.trial(lambda)).collect::<Result<Vec<_>>>()?;
         let rounds = self.solve(&mut trials, runner)?;
         self.size = match rounds / self.patience() {
-            ..=4 if trials.len() == lambdas.len() => (self.size + 6).min(MOST_TRIALS),
+            ..=4 => (self.size + 6).min(MOST_TRIALS),
             ..=8 => trials.len().max(2),
             _ => trials.len().div_ceil(2),
         };
@@ -271,6 +271,14 @@ impl<'a> Solver<'a> {
             let kept = self.working.round(trials, runner)?;
             (rounds, age) = (rounds + 1, age + 1);
             let open: Vec<_> = (0..trials.len()).filter(|&k| !trials[k].is_done()).collect();
+            // A pass for the last few costs more than to start them again in the next batch.
+            let is_tail = open.first().is_some_and(|&first| 3 * first >= 2 * trials.len());
+            let (rows, width) = (self.problem.design.shape()[0], self.working.width());
+            let passes_dominate = rows > 20 * width && width < self.problem.design.gram_limit();
+            if is_tail && passes_dominate && self.waiting.len() > trials.len() {
+                self.spare.extend(trials.drain(open[0]..).map(|trial| trial.residuals));
+                break;
+            }
             // A model costs about this many rounds.
             let cost = self.working.cols.len() / (10 + 4 * open.len());
             let is_slow = kept > 0.3 && age > if self.patience() == 1 { cost.min(2) } else { 8 };

@@ -2,6 +2,7 @@
 
 use super::{Solver, centred};
 use crate::penalized::batch::{Point, Trial, Working};
+use crate::penalized::design::needs_one_gram;
 use crate::penalized::penalty::Term;
 
 /// The nearness of a column that must be worked on. One that is just entering has 1.
@@ -48,8 +49,7 @@ impl Solver<'_> {
         let has = |col: usize| self.working.cols.binary_search(&col).is_ok();
         let suffices = (0..cols).all(|col| scores[col] < 0.95 || has(col))
             && self.working.cols.len() < 2 * needed + 50;
-        // One Gram matrix of all the columns frees least squares from the rows.
-        let takes_all = is_dense && self.problem.is_quadratic && cols <= 2000.min(rows / 2);
+        let takes_all = is_dense && self.problem.is_quadratic && needs_one_gram([rows, cols]);
         let wanted = if takes_all {
             cols
         } else {
