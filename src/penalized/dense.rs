@@ -106,11 +106,13 @@ impl<'a> Dense<'a> {
     pub fn copy(&self, cols: &[usize], runner: &Runner) -> Result<Buffer<f64>> {
         let (len, level) = (self.x.rows(), runner.level);
         let mut values = Buffer::zeros(len * cols.len())?;
+        // A matrix that is stored by rows is read faster in long runs.
+        let width = cols.len().div_ceil(4).clamp(PANEL, BAND);
         runner.run(
             8 * values.len(),
-            values.chunks_mut(len * PANEL).zip(cols.chunks(PANEL)),
+            values.chunks_mut(len * width).zip(cols.chunks(width)),
             &|(values, cols)| {
-                let mut reader = self.reader(level, cols, PANEL)?;
+                let mut reader = self.reader(level, cols, width)?;
                 for rows in pieces(0..len, ROWS) {
                     reader.seek(&rows);
                     reader.read(&rows, cols);

@@ -187,7 +187,7 @@ impl<'a> Solver<'a> {
         let rounds = self.solve(&mut trials, runner)?;
         self.size = match rounds / self.patience() {
             ..=4 => (self.size + 6).min(MOST_TRIALS),
-            ..=8 => trials.len().max(2),
+            5..=8 => trials.len().max(2),
             _ => trials.len().div_ceil(2),
         };
         let (mut keeps, waiting) = (self.stuck_at.is_none(), self.waiting.len());
