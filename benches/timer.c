@@ -75,7 +75,8 @@ static void prepare(problem *p) {
     mills_matrix some = p->z;
     some.rows = 5;
     mills_data_set_x(p->profiles, &some);
-    p->out = realloc(p->out, p->z.rows * p->z.cols * sizeof *p->out);
+    free(p->out);
+    p->out = numbers(p->z.rows * p->z.cols);
   } else if (strcmp(p->work, "margins") == 0) {
     require(mills_probit(&p->y, &p->z, NULL, &p->fit, NULL) == MILLS_OK, "no probit");
     p->data = mills_data_new();
