@@ -310,6 +310,13 @@ typedef int32_t mills_family;
 typedef int32_t mills_residual;
 
 /**
+ * Replaces each of `len` values by its sum over all the processes, as `MPI_Allreduce` does with
+ * `MPI_IN_PLACE` and `MPI_SUM`. Every process is given the same `len`, from 1 to 131,072. It returns
+ * 0, or anything else to end this process's call at once with `MILLS_ERROR_CALLBACK`.
+ */
+typedef int32_t (*mills_all_reduce_callback)(void *user, double *values, size_t len);
+
+/**
  * How to estimate a model with two equations: one of `MILLS_METHOD_*`.
  */
 typedef int32_t mills_method;
@@ -435,7 +442,8 @@ typedef int32_t mills_transform;
 #define MILLS_ERROR_INTERNAL 10
 
 /**
- * The caller's likelihood reported a failure, or gave scores that are not its derivatives.
+ * The caller's likelihood or all-reduce reported a failure, or the likelihood gave scores that are
+ * not its derivatives.
  */
 #define MILLS_ERROR_CALLBACK 11
 
@@ -2126,6 +2134,22 @@ mills_status mills_fit_scores(const struct mills_fit *fit,
                               size_t len,
                               const struct mills_options *options,
                               struct mills_error **error);
+
+/**
+ * Says that this is process `rank`, counting from 0, of `ranks` that each hold some of the rows.
+ * All must make the same calls, in the same order, and each gets the answer for the whole sample. An
+ * error or a cancel on one ends the call on all, with one status. `callback` is given `user`, and runs
+ * on the calling thread. A null `callback` unsets it.
+ *
+ * Predictions, residuals and the normal functions work row by row, and never call it. What needs
+ * the rows in order is refused: Newey-West errors, ROC and survival curves, the checks and residuals
+ * of a Cox model, and the model itself unless each stratum lies in one process.
+ */
+mills_status mills_options_set_processes(struct mills_options *options,
+                                         size_t rank,
+                                         size_t ranks,
+                                         mills_all_reduce_callback callback,
+                                         void *user);
 
 /**
  * The ROC curve of a `score` for a `y` of zeros and ones. A higher score points to 1, and ties count

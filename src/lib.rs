@@ -52,7 +52,7 @@ pub use models::{
 pub use options::{
     AllReduce, Band, Baseline, Covariance, Options, Progress, ProgressCallback, Stage, Ties,
 };
-pub use options::{Measure, Penalty};
+pub use options::{Measure, Penalty, Processes};
 pub use penalized::{
     MAX_LAMBDAS, MAX_PATH_COLUMNS, Path, PathFamily, Regressors, Sparse, elastic_net,
 };

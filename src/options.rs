@@ -38,6 +38,18 @@ pub type ProgressCallback<'a> = &'a dyn Fn(&Progress) -> bool;
 /// Replaces a buffer by its sum over all the processes that hold rows, or returns `false`.
 pub type AllReduce<'a> = &'a dyn Fn(&mut [f64]) -> bool;
 
+/// The processes that each hold some of a call's rows. All must make the call, and each gets the
+/// answer for the whole sample.
+#[derive(Clone, Copy)]
+pub struct Processes<'a> {
+    /// The number of this one, counting from 0.
+    pub rank: usize,
+    /// How many there are.
+    pub ranks: usize,
+    /// See [`AllReduce`].
+    pub all_reduce: AllReduce<'a>,
+}
+
 /// How standard errors are estimated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Covariance {
@@ -166,14 +178,14 @@ pub struct Options<'a> {
     pub penalty: Penalty<'a>,
     /// See [`ProgressCallback`].
     pub progress: Option<ProgressCallback<'a>>,
-    /// See [`AllReduce`].
-    pub all_reduce: Option<AllReduce<'a>>,
+    /// See [`Processes`].
+    pub processes: Option<Processes<'a>>,
     /// The instruction set, if not the processor's best.
     pub simd: Option<Level>,
 }
 
 /// A group of options that a call honours or refuses as one.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Group {
     /// What defines a model's sample and precision. An exact solution meets any tolerance.
     Estimation,

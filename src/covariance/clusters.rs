@@ -1,7 +1,8 @@
 //! The meat of a cluster covariance: the outer products of each cluster's total score.
 //!
 //! Two clusterings give M₁ + M₂ − M₁₂, where the last is over their intersections (Cameron, Gelbach
-//! and Miller 2011). Rows may come in any order, and memory grows with the clusters alone.
+//! and Miller 2011). Rows may come in any order, and memory grows with the clusters alone. A cluster that
+//! spans processes is added up on the first of them.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
@@ -11,7 +12,8 @@ use nalgebra::DMatrix;
 use super::Scores;
 use super::records::{Layout, Squares, stream};
 use crate::engine::runner::Runner;
-use crate::error::{Result, error, grow, out_of_memory};
+use crate::engine::team::Team;
+use crate::error::{Result, error, grow, out_of_memory, zeros};
 use crate::math::simd::{Lanes, Level, dispatch, prefetch, width};
 
 /// How many rows ahead a cluster's total is fetched.
@@ -54,6 +56,11 @@ fn small([label, second]: [f64; 2]) -> Option<usize> {
     (whole < SMALL && f64::from(whole) == label && second == 0.0).then_some(whole as usize)
 }
 
+/// The key of any other. Adding zero makes −0 and +0 one label.
+fn bits(labels: [f64; 2]) -> (u64, u64) {
+    labels.map(|label| (label + 0.0).to_bits()).into()
+}
+
 impl Numbers {
     /// The number of a cluster. Nearly every row takes the first branch, so their reads overlap.
     #[inline(always)]
@@ -64,14 +71,33 @@ impl Numbers {
         }
     }
 
+    /// The number of a cluster, if it has one.
+    fn find(&self, labels: [f64; 2]) -> Option<usize> {
+        let number = match small(labels) {
+            Some(place) => self.small.get(place),
+            None => self.others.get(&bits(labels)),
+        };
+        number.map(|&number| number as usize).filter(|number| *number > 0)
+    }
+
+    /// The first `width` labels of each cluster, in the order of their numbers.
+    fn labels(&self, width: usize) -> Result<Vec<f64>> {
+        let mut all = zeros(width * self.count)?;
+        let small = self.small.iter().zip(0u32..).map(|(own, label)| (own, [label.into(), 0.0]));
+        let others = self.others.iter().map(|(&(a, b), own)| (own, [a, b].map(f64::from_bits)));
+        for (&number, labels) in small.filter(|(number, _)| **number > 0).chain(others) {
+            all[(number as usize - 1) * width..][..width].copy_from_slice(&labels[..width]);
+        }
+        Ok(all)
+    }
+
     fn find_or_add(&mut self, labels: [f64; 2]) -> Result<usize> {
         let number = if let Some(place) = small(labels) {
             grow(&mut self.small, (place + 1).next_power_of_two(), 0)?;
             &mut self.small[place]
         } else {
             self.others.try_reserve(1).map_err(|_| out_of_memory(48 * self.count))?;
-            // Adding zero makes −0 and +0 one label.
-            self.others.entry(labels.map(|label| (label + 0.0).to_bits()).into()).or_default()
+            self.others.entry(bits(labels)).or_default()
         };
         if *number == 0 {
             self.count += 1;
@@ -132,9 +158,40 @@ impl Totals {
         Ok(())
     }
 
-    /// The meat, times the `factor` of the number of clusters.
-    fn meat(&self, factor: &dyn Fn(f64) -> f64) -> Result<DMatrix<f64>> {
-        if self.numbers.count < 2 {
+    /// Moves the total of each cluster that spans processes to the first of them, and returns the
+    /// number of clusters on all. A cluster has `width` labels.
+    fn pool(&mut self, width: usize, team: &Team) -> Result<f64> {
+        let Self { layout, numbers, records, .. } = self;
+        if team.is_alone() {
+            return Ok(numbers.count as f64);
+        }
+        let (len, labels) = (layout.scores, numbers.labels(width)?);
+        let find = |own: &[f64]| Some(numbers.find([own[0], *own.get(1).unwrap_or(&0.0)])? - 1);
+        team.each_shared((&labels, width), &find, &mut |is_first, shared| {
+            let mut parts = zeros(shared.len() * len)?;
+            let places = shared.iter().enumerate();
+            let held =
+                places.filter_map(|(k, (_, place))| Some((k * len, (*place)? * layout.width)));
+            for (part, own) in held.clone() {
+                parts[part..][..len].swap_with_slice(&mut records[own..][..len]);
+            }
+            team.sum(&mut parts)?;
+            for (part, own) in held.filter(|_| is_first) {
+                records[own..][..len].copy_from_slice(&parts[part..][..len]);
+            }
+            Ok(())
+        })
+    }
+
+    /// The meat, times the `factor` of the number of clusters; and that number.
+    fn meat(
+        mut self,
+        width: usize,
+        factor: &dyn Fn(f64) -> f64,
+        team: &Team,
+    ) -> Result<(DMatrix<f64>, f64)> {
+        let count = self.pool(width, team)?;
+        if count < 2.0 {
             return Err(error!(
                 Data,
                 "every row used is in one cluster; the cluster covariance needs two or more"
@@ -142,7 +199,9 @@ impl Totals {
         }
         let mut squares = Squares::new(self.level, self.layout)?;
         squares.add(&self.records)?;
-        Ok(squares.total() * factor(self.numbers.count as f64))
+        let mut meat = squares.total();
+        team.sum(meat.as_mut_slice())?;
+        Ok((meat * factor(count), count))
     }
 }
 
@@ -164,10 +223,10 @@ pub fn meat(
         }
         Ok(())
     })?;
-    let (mut meat, mut sizes) = (first.meat(factor)?, vec![first.numbers.count as f64]);
-    if two_way {
-        meat += second.meat(factor)? - both.meat(factor)?;
-        sizes.push(second.numbers.count as f64);
+    let (meat, count) = first.meat(1, factor, &runner.team)?;
+    if !two_way {
+        return Ok((meat, vec![count]));
     }
-    Ok((meat, sizes))
+    let (other, other_count) = second.meat(1, factor, &runner.team)?;
+    Ok((meat + (other - both.meat(2, factor, &runner.team)?.0), vec![count, other_count]))
 }

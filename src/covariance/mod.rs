@@ -20,6 +20,7 @@ use crate::engine::model::Model;
 use crate::engine::objective::{Objective, Order};
 use crate::engine::recession::Limit;
 use crate::engine::runner::Runner;
+use crate::engine::team::needs_order;
 use crate::error::{Result, error};
 use crate::math::column::for_rows;
 use crate::math::gram::gram;
@@ -103,11 +104,10 @@ impl Covariance {
                 sampled && !kind.is_sandwich(),
                 "probability weights need a robust, cluster or Newey-West `vcov`",
             ),
-            (
-                options.all_reduce.is_some() && matches!(kind, Self::Cluster | Self::NeweyWest),
-                "a cluster or Newey-West `vcov` needs all the rows in one process",
-            ),
         ];
+        if kind == Self::NeweyWest && options.processes.is_some() {
+            return Err(needs_order("the Newey-West `vcov`"));
+        }
         conflicts
             .into_iter()
             .find(|(conflict, _)| *conflict)

@@ -81,7 +81,8 @@ impl Copier<'_> {
     #[inline(always)]
     fn across_rows<S: Simd>(&mut self, simd: S, run: &Range<usize>) -> usize {
         let (width, cols) = (Lanes::<S>::LEN, self.columns.len());
-        if cols < width {
+        // A run that was cut short where two processes meet leaves the next between vectors.
+        if cols < width || !self.at.is_multiple_of(width) {
             return 0;
         }
         let len = run.len() / width * width;

@@ -7,6 +7,7 @@ use super::basis::Basis;
 use super::block::{Block, Fate};
 use super::equation::{Equation, Response, check_width};
 use super::outcome::{Classes, Ends, Outcome};
+use super::rows::Rows;
 use super::ruled_out::RuledOut;
 use super::{Data, Vector, WeightKind};
 use crate::error::{Result, error};
@@ -78,6 +79,10 @@ pub struct Sample<'a> {
     pub aside: Option<&'a [bool]>,
     /// The number of rows in the views.
     pub rows: usize,
+    /// The same over the processes of lower rank.
+    pub rows_before: usize,
+    /// The same over all the processes.
+    pub all_rows: usize,
     /// Multiplies every weight. Unless they are frequencies, it brings their mean to 1.
     pub weight_scale: f64,
     /// Whether `weight_scale` has been found.
@@ -119,6 +124,8 @@ impl<'a> Sample<'a> {
             among: None,
             aside: None,
             rows,
+            rows_before: 0,
+            all_rows: rows,
             weight_scale: 1.0,
             normalised: false,
             complete: false,
@@ -156,6 +163,11 @@ impl<'a> Sample<'a> {
             ("clusters2", self.data.clusters[1].as_ref()),
         ];
         vectors.into_iter().filter_map(|(role, vector)| Some((role, vector?)))
+    }
+
+    /// This process's part of about `wanted` rows, spread evenly among those of all.
+    pub fn pilot(&self, wanted: usize) -> Rows {
+        Rows::pilot(self.all_rows, wanted, self.rows_before..self.rows_before + self.rows)
     }
 
     /// The same rows in the caller's own units, with nothing set aside.

@@ -29,14 +29,15 @@ fn continuous(values: &str) -> Error {
     )
 }
 
+fn check_count(labels: &[f64]) -> Result<()> {
+    if labels.len() > MAX_CLASSES {
+        return Err(continuous(&format!("more than {MAX_CLASSES} values")));
+    }
+    Ok(())
+}
+
 /// The classes on the rows in use, in ascending order.
 pub fn census(sample: &Sample, runner: &Runner) -> Result<Vec<Class>> {
-    if runner.options.all_reduce.is_some() {
-        return Err(error!(
-            Option,
-            "the classes can be found only with all the rows in one process"
-        ));
-    }
     let pass =
         |sums| Pass { sample, rows: Rows::all(sample.rows), equations: &[], sums, scratch: 2 };
     let known = Mutex::new(Vec::<f64>::new());
@@ -57,14 +58,13 @@ pub fn census(sample: &Sample, runner: &Runner) -> Result<Vec<Class>> {
                     known.insert(place, label);
                 }
             }
-            if known.len() > MAX_CLASSES {
-                return Err(continuous(&format!("more than {MAX_CLASSES} values")));
-            }
+            check_count(&known)?;
         }
         Ok(())
     })?;
 
-    let labels = std::mem::take(&mut *lock(&known));
+    let labels = runner.team.union(std::mem::take(&mut *lock(&known)))?;
+    check_count(&labels)?;
     let sums = runner.sum(&pass(2 * labels.len()), &|block, scratch, sums| {
         let (span, roles, own) = (&block.span, &block.roles, &mut scratch[0]);
         for (&label, sums) in labels.iter().zip(sums.chunks_mut(2)) {

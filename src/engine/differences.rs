@@ -43,6 +43,8 @@ pub struct Differences<'a> {
     custom: Custom<'a>,
     /// Each row's weight. A row with none may hold anything.
     weights: &'a [f64],
+    /// The rows of all the processes, and their weight.
+    totals: [f64; 2],
     runner: &'a Runner<'a>,
     /// One direction in each column, of an upper triangle.
     directions: RefCell<DMatrix<f64>>,
@@ -63,10 +65,12 @@ impl<'a> Differences<'a> {
         weights: &'a [f64],
         start: &[f64],
         runner: &'a Runner<'a>,
-    ) -> Self {
+    ) -> Result<Self> {
         let steps = start.iter().map(|value| 1e-3 * if *value == 0.0 { 1.0 } else { value.abs() });
         let directions = DMatrix::from_diagonal(&DVector::from_iterator(start.len(), steps));
-        Self { custom, weights, runner, directions: RefCell::new(directions), reach: 1e20.into() }
+        let totals = runner.team.totals([weights.len() as f64, weights.iter().sum()])?;
+        let (directions, reach) = (RefCell::new(directions), 1e20.into());
+        Ok(Self { custom, weights, totals, runner, directions, reach })
     }
 
     fn call(&self, theta: &[f64], scores: Option<&mut [f64]>) -> Result<Vec<f64>> {
@@ -90,8 +94,13 @@ impl<'a> Differences<'a> {
     }
 
     /// The weighted sum of such values.
-    pub fn weighted(&self, values: &[f64]) -> f64 {
-        dot(values, self.weights)
+    fn weighted(&self, values: &[f64]) -> Result<f64> {
+        self.runner.team.total(dot(values, self.weights))
+    }
+
+    /// The log-likelihood.
+    pub fn loglik(&self, theta: &[f64]) -> Result<f64> {
+        self.weighted(&self.values(theta)?)
     }
 
     fn given_scores(&self, theta: &[f64]) -> Result<Vec<f64>> {
@@ -101,22 +110,22 @@ impl<'a> Differences<'a> {
         Ok(scores)
     }
 
-    fn total(&self, scores: &[f64], len: usize) -> DVector<f64> {
+    fn total(&self, scores: &[f64], len: usize) -> Result<DVector<f64>> {
         let mut total = vec![0.0; len];
         for (row, &weight) in
             scores.chunks(len).zip(self.weights).filter(|(_, weight)| **weight > 0.0)
         {
             add_scaled(&mut total, weight, row);
         }
-        total.into()
+        self.runner.team.sum(&mut total).map(|()| total.into())
     }
 
     /// The weighted sum of a rule over a line, each row measured from its `centre`.
-    fn rule(&self, rule: [f64; 4], line: &Line, centre: &[f64]) -> f64 {
+    fn rule(&self, rule: [f64; 4], line: &Line, centre: &[f64]) -> Result<f64> {
         let row = |(i, weight): (usize, &f64)| {
             weight * (0..4).map(|k| rule[k] * (line[k][i] - centre[i])).sum::<f64>()
         };
-        self.weights.iter().enumerate().map(row).sum()
+        self.runner.team.total(self.weights.iter().enumerate().map(row).sum())
     }
 
     fn line(&self, theta: &[f64], direction: &[f64]) -> Result<Line> {
@@ -126,7 +135,8 @@ impl<'a> Differences<'a> {
 
     /// Sets the length of a direction, and returns the line along it.
     fn calibrate(&self, theta: &[f64], centre: &[f64], direction: &mut [f64]) -> Result<Line> {
-        let size = centre.iter().map(|value| value.abs()).sum::<f64>() / centre.len() as f64;
+        let team = &self.runner.team;
+        let size = team.total(centre.iter().map(|value| value.abs()).sum())? / self.totals[0];
         let (wanted, mut room) =
             ((BEND * size.max(1e-3).cbrt()).max(1e-11 * size), self.reach.get());
         let mut line = self.line(theta, direction)?;
@@ -135,8 +145,9 @@ impl<'a> Differences<'a> {
                 (0..centre.len()).map(|i| (line[0][i] + line[3][i] - 2.0 * centre[i]).abs() / 4.0);
             let (sum, squares) =
                 bends.fold((0.0, 0.0), |(sum, squares), bend| (sum + bend, squares + bend * bend));
-            let is_finite = squares.is_finite()
-                && line[1].iter().chain(&line[2]).all(|value| value.is_finite());
+            let is_lost = line[1].iter().chain(&line[2]).any(|value| !value.is_finite());
+            let [sum, squares, lost] = team.totals([sum, squares, is_lost.into()])?;
+            let is_finite = squares.is_finite() && lost == 0.0;
             let bend = if sum > 0.0 { squares / sum } else { 0.0 };
             let factor =
                 if is_finite { (wanted / bend).sqrt().clamp(1e-3, 100.0).min(room) } else { 0.03 };
@@ -162,8 +173,8 @@ impl<'a> Differences<'a> {
         let (mut gradient, mut information) = (DVector::zeros(len), DMatrix::zeros(len, len));
         for (j, direction) in directions.as_mut_slice().chunks_mut(len).enumerate() {
             let line = self.calibrate(theta, centre, direction)?;
-            gradient[j] = self.rule(FIRST, &line, centre);
-            information[(j, j)] = -self.rule(SECOND, &line, centre);
+            gradient[j] = self.rule(FIRST, &line, centre)?;
+            information[(j, j)] = -self.rule(SECOND, &line, centre)?;
         }
         self.reach.set(1e3);
         for j in (0..len).filter(|_| wanted) {
@@ -171,7 +182,7 @@ impl<'a> Differences<'a> {
                 let mut change = DVector::zeros(len);
                 for (step, share) in STEPS.into_iter().zip(FIRST) {
                     let point = moved(theta, step, directions.column(j).as_slice());
-                    change -= self.total(&self.given_scores(&point)?, len) * share;
+                    change -= self.total(&self.given_scores(&point)?, len)? * share;
                 }
                 information.set_column(j, &directions.tr_mul(&change));
                 continue;
@@ -179,7 +190,7 @@ impl<'a> Differences<'a> {
             for k in 0..j {
                 // Half of each, so that the points lie between those that are known to be finite.
                 let between = (directions.column(j) + directions.column(k)) * 0.5;
-                let bend = -self.rule(SECOND, &self.line(theta, between.as_slice())?, centre);
+                let bend = -self.rule(SECOND, &self.line(theta, between.as_slice())?, centre)?;
                 information[(j, k)] =
                     2.0 * bend - 0.5 * (information[(j, j)] + information[(k, k)]);
             }
@@ -258,6 +269,7 @@ impl<'a> Differences<'a> {
             let (gap, size) = pairs.fold((0.0, 0.0), |(gap, size), (given, own)| {
                 (gap + (given - own).abs(), size + own.abs())
             });
+            let [gap, size] = self.runner.team.totals([gap, size])?;
             if gap.is_nan() || gap > 1e-2 * size + 1e-9 * BEND {
                 return Err(error!(
                     Callback,
@@ -280,7 +292,7 @@ fn moved(theta: &[f64], step: f64, direction: &[f64]) -> Vec<f64> {
 impl Objective for Differences<'_> {
     fn evaluate(&self, theta: &[f64], order: Order) -> Result<Sums> {
         let (len, centre, wanted) = (theta.len(), self.values(theta)?, order == Order::Hessian);
-        let loglik = self.weighted(&centre);
+        let loglik = self.weighted(&centre)?;
         let (mut gradient, mut information) = (DVector::zeros(len), DMatrix::zeros(len, len));
         for _ in (0..3).filter(|_| loglik.is_finite() && (wanted || !self.custom.has_scores)) {
             let (slopes, bends) = self.along(theta, &centre, wanted)?;
@@ -291,7 +303,7 @@ impl Objective for Differences<'_> {
             }
         }
         if self.custom.has_scores && loglik.is_finite() {
-            gradient = self.total(&self.given_scores(theta)?, len);
+            gradient = self.total(&self.given_scores(theta)?, len)?;
         }
         information.set_diagonal(&(information.diagonal() * (1.0 + RIDGE)));
         // A point that has no derivatives is as bad as one that has no value.
@@ -317,7 +329,7 @@ impl Objective for Differences<'_> {
     }
 
     fn observations(&self) -> f64 {
-        self.weights.iter().sum()
+        self.totals[1]
     }
 
     fn hessian_cost(&self) -> f64 {

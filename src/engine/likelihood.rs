@@ -80,7 +80,7 @@ impl<'a> Likelihood<'a> {
     /// keeps its maximum finite when a rare dummy is absent from those rows or separates them.
     pub fn pilot(&self, wanted: f64, anchor: Option<&'a [f64]>) -> Self {
         let share = wanted / self.sample.tally.rows(Fate::Used);
-        let rows = Rows::pilot(self.sample.rows, (share * self.sample.rows as f64) as usize);
+        let rows = self.sample.pilot((share * self.sample.all_rows as f64) as usize);
         Self { rows, share, anchor, ..self.clone() }
     }
 

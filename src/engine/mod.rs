@@ -20,5 +20,6 @@ pub mod scan;
 pub mod separation;
 pub mod skim;
 pub mod sort;
+pub mod team;
 pub mod threads;
 pub mod two_rhos;

@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 
 use super::runner::{Runner, THREAD_WORK};
+use super::team::needs_order;
 use super::threads::{OrderedSum, Turns, lock};
 use crate::data::block::Block;
 use crate::data::rows::Rows;
@@ -110,6 +111,9 @@ impl Runner<'_> {
     /// Returns the sums over every block of every process. Chunks are added in order, so any number
     /// of threads gives the same bits.
     pub fn sum(&self, pass: &Pass, visit: Visit<[f64]>) -> Result<Vec<f64>> {
+        if self.options.processes.is_some() && !self.team.has_processes() {
+            return Err(needs_order("this call"));
+        }
         let (chunks, total) = (self.chunks(pass), Mutex::new(OrderedSum::default()));
         let outcome = self.run(chunks.work, chunks.numbers(), &|number| {
             chunks.with_space(|Workspace { block, scratch, .. }| {
@@ -121,10 +125,10 @@ impl Runner<'_> {
                 Ok(())
             })
         });
-        let sums = lock(&total).take().map_or_else(|| zeros(pass.sums), Ok)?;
         // What follows a pass holds at most ten matrices over all the terms.
         let room = (1 << 17) + 10 * size_of::<f64>() * pass.terms().sum::<usize>().pow(2);
-        self.across_processes(outcome.and_then(|()| ensure_room(room)), sums)
+        let own = || lock(&total).take().map_or_else(|| zeros(pass.sums), Ok);
+        self.team.summed(outcome.and_then(|()| ensure_room(room)).and_then(|()| own()))
     }
 
     /// Fills buffers that hold `width` numbers for each row, or nothing. `visit` is given the part

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::pass::Workspace;
+use super::team::Team;
 use super::threads::share;
 use crate::error::{Result, error};
 use crate::math::simd::Level;
@@ -22,6 +23,8 @@ pub struct Runner<'a> {
     pub options: &'a Options<'a>,
     /// The instruction set.
     pub level: Level,
+    /// The processes that hold the other rows.
+    pub team: Team<'a>,
     cores: OnceCell<usize>,
     progress: Cell<Progress>,
     last_call: Cell<Option<Instant>>,
@@ -30,13 +33,23 @@ pub struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    /// A runner that has started nothing.
+    /// A runner for work that is row by row. If the options have processes, it refuses to sum.
     pub fn new(options: &'a Options<'a>) -> Self {
+        Self::with(options, Team::new(None, ""))
+    }
+
+    /// A runner for the call `name`, which any processes make together.
+    pub fn joint(options: &'a Options<'a>, name: &'a str) -> Self {
+        Self::with(options, Team::new(options.processes, name))
+    }
+
+    fn with(options: &'a Options<'a>, team: Team<'a>) -> Self {
         let progress =
             Progress { stage: Stage::Reading, passes: 0, fraction: 0.0, loglik: f64::NAN };
         Self {
             options,
             level: options.simd.unwrap_or_else(Level::new),
+            team,
             cores: OnceCell::new(),
             progress: Cell::new(progress),
             last_call: Cell::new(None),
@@ -102,24 +115,5 @@ impl<'a> Runner<'a> {
             }
             _ => Ok(()),
         }
-    }
-
-    /// Adds the other processes' sums. One more sum counts failures, so that all stop together.
-    pub(super) fn across_processes(
-        &self,
-        outcome: Result<()>,
-        mut sums: Vec<f64>,
-    ) -> Result<Vec<f64>> {
-        let Some(all_reduce) = self.options.all_reduce else { return outcome.map(|()| sums) };
-        sums.push(f64::from(outcome.is_err()));
-        let reduced = all_reduce(&mut sums);
-        outcome?;
-        if !reduced || sums.pop() != Some(0.0) {
-            return Err(error!(
-                Cancelled,
-                "another process stopped, or the sum across processes failed"
-            ));
-        }
-        Ok(sums)
     }
 }

@@ -9,7 +9,7 @@ use crate::data::rows::Rows;
 use crate::data::sample::{Sample, Tally};
 use crate::data::settle::Verdict;
 use crate::error::{Result, error};
-use crate::math::column::{At, Column, ROWS, sum_rows};
+use crate::math::column::{At, Column, ROWS, Span, sum_rows};
 use crate::math::gram::gram;
 use crate::math::simd::{Lanes, Simd};
 use crate::text::{self, list};
@@ -31,7 +31,7 @@ pub fn scan(sample: &mut Sample, runner: &Runner) -> Result<()> {
 
 /// Centres and scales each column by what is typical of a few rows.
 pub(super) fn standardise(sample: &mut Sample, runner: &Runner) -> Result<()> {
-    let means = column_sums(sample, runner, Rows::pilot(sample.rows, ROWS), typical)?;
+    let means = typical(sample, runner)?;
     for (equation, means) in sample.equations.iter_mut().zip(means) {
         for (term, [rows, sum, magnitude]) in
             means.into_iter().enumerate().skip(equation.basis.first())
@@ -58,22 +58,60 @@ pub(super) fn standardise(sample: &mut Sample, runner: &Runner) -> Result<()> {
     Ok(())
 }
 
-/// The count and the sum of a column's values less its outliers, and the sum of all their sizes.
+/// For each column of a few rows: the count and the sum of its values less its outliers, and the sum
+/// of all their sizes.
 ///
 /// Centred on an outlier's mean, the other rows would look constant to a model that discounts it.
-fn typical(block: &Block, column: &Column, weight: &Column) -> [f64; 3] {
-    let span = &block.span;
-    let rows = sum_rows!(span, i => weight.at(i).gt(0.0).pick(1.0, 0.0));
-    let mean = sum_rows!(span, i => column.at(i)) / rows;
-    let spread = sum_rows!(span, i => weight.at(i).gt(0.0).pick((column.at(i) - mean).abs(), 0.0));
-    let reach = 4.0 * spread / rows;
-    [
-        sum_rows!(span, i => {
-            (weight.at(i).gt(0.0) & (column.at(i) - mean).abs().le(reach)).pick(1.0, 0.0)
-        }),
-        sum_rows!(span, i => (column.at(i) - mean).abs().le(reach).pick(column.at(i), 0.0)),
-        sum_rows!(span, i => column.at(i).abs()),
-    ]
+fn typical(sample: &Sample, runner: &Runner) -> Result<Vec<Vec<[f64; 3]>>> {
+    let pilot = sample.pilot(ROWS);
+    if runner.team.is_alone() {
+        return column_sums(sample, runner, pilot, |_, own| {
+            let [rows, sum] = own.total();
+            own.trimmed([rows, sum], own.spread(sum / rows))
+        });
+    }
+    // The rows are in no one block, so each of those steps is a pass.
+    let totals = column_sums(sample, runner, pilot, |_, own| own.total())?.concat();
+    let mean = |k: usize| totals[k][1] / totals[k][0];
+    let spreads = column_sums(sample, runner, pilot, |k, own| [own.spread(mean(k))])?.concat();
+    column_sums(sample, runner, pilot, |k, own| own.trimmed(totals[k], spreads[k][0]))
+}
+
+/// One column of a block, which is 0 where it has no weight.
+struct Cells<'a> {
+    span: &'a Span,
+    column: &'a Column,
+    weight: &'a Column,
+}
+
+impl Cells<'_> {
+    /// The count and the sum.
+    fn total(&self) -> [f64; 2] {
+        let &Self { span, column, weight } = self;
+        [
+            sum_rows!(span, i => weight.at(i).gt(0.0).pick(1.0, 0.0)),
+            sum_rows!(span, i => column.at(i)),
+        ]
+    }
+
+    /// The sum of the distances from a mean.
+    fn spread(&self, mean: f64) -> f64 {
+        let &Self { span, column, weight } = self;
+        sum_rows!(span, i => weight.at(i).gt(0.0).pick((column.at(i) - mean).abs(), 0.0))
+    }
+
+    /// See [`typical`].
+    fn trimmed(&self, [rows, sum]: [f64; 2], spread: f64) -> [f64; 3] {
+        let &Self { span, column, weight } = self;
+        let (mean, reach) = (sum / rows, 4.0 * spread / rows);
+        [
+            sum_rows!(span, i => {
+                (weight.at(i).gt(0.0) & (column.at(i) - mean).abs().le(reach)).pick(1.0, 0.0)
+            }),
+            sum_rows!(span, i => (column.at(i) - mean).abs().le(reach).pick(column.at(i), 0.0)),
+            sum_rows!(span, i => column.at(i).abs()),
+        ]
+    }
 }
 
 /// Settles the working columns on the rows now in use, and fits each response by least squares.
@@ -246,7 +284,9 @@ fn count(sample: &Sample, block: &Block, tallies: &mut [f64]) -> bool {
     if used == span.rows() as f64 {
         return true;
     }
-    for (row, &fate) in (block.first_row as u64..).zip(&roles.fate[..span.rows()]) {
+    for (row, &fate) in
+        ((sample.rows_before + block.first_row) as u64..).zip(&roles.fate[..span.rows()])
+    {
         let mixed = (row + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         let hash = (mixed ^ (mixed >> 31)).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 44;
         let dropped = fate != Fate::Used.code() && fate != Fate::Padding.code();
@@ -258,24 +298,25 @@ fn count(sample: &Sample, block: &Block, tallies: &mut [f64]) -> bool {
     rows_of(Fate::Invalid.code()) == 0.0
 }
 
-/// For each equation, N sums over each term and the response, in the caller's units.
+/// For each equation, N sums over each term and the response, in the caller's units. `sums_of` is
+/// told the number of the column, counting over all the equations.
 fn column_sums<const N: usize>(
     raw: &Sample,
     runner: &Runner,
     rows: Rows,
-    sums_of: impl Fn(&Block, &Column, &Column) -> [f64; N] + Sync,
+    sums_of: impl Fn(usize, Cells) -> [f64; N] + Sync,
 ) -> Result<Vec<Vec<[f64; N]>>> {
     let sizes = || raw.equations.iter().map(|equation| equation.basis.terms() + 1);
     let equations = &EQUATIONS[..raw.equations.len()];
     let pass = Pass { sample: raw, rows, equations, sums: N * sizes().sum::<usize>(), scratch: 0 };
     let sums = runner.sum(&pass, &|block, _, sums| {
         let frames = block.frames.iter().take(equations.len());
-        let columns = frames
-            .flat_map(|frame| frame.with_response().iter().map(|column| (column, &frame.weight)));
-        for ((column, weight), sums) in columns.zip(sums.chunks_exact_mut(N)) {
-            sums.iter_mut()
-                .zip(sums_of(block, column, weight))
-                .for_each(|(sum, part)| *sum += part);
+        let columns = frames.flat_map(|frame| {
+            let (span, weight) = (&block.span, &frame.weight);
+            frame.with_response().iter().map(move |column| Cells { span, column, weight })
+        });
+        for (number, (cells, sums)) in columns.zip(sums.chunks_exact_mut(N)).enumerate() {
+            sums.iter_mut().zip(sums_of(number, cells)).for_each(|(sum, part)| *sum += part);
         }
         Ok(())
     })?;
@@ -288,10 +329,10 @@ fn column_sums<const N: usize>(
 /// Every value of such a column fits 24 bits, and some value needs nearly all of them without
 /// being a whole number that a float32 holds exactly.
 fn single_precision(sample: &Sample, runner: &Runner) -> Result<Vec<Vec<bool>>> {
-    let counts = column_sums(&sample.raw(), runner, Rows::all(sample.rows), |block, column, _| {
-        let double =
-            sum_rows!(block.span, i => column.at(i).to_single().eq(column.at(i)).pick(0.0, 1.0));
-        let rounded = sum_rows!(block.span, i => {
+    let counts = column_sums(&sample.raw(), runner, Rows::all(sample.rows), |_, cells| {
+        let Cells { span, column, .. } = cells;
+        let double = sum_rows!(span, i => column.at(i).to_single().eq(column.at(i)).pick(0.0, 1.0));
+        let rounded = sum_rows!(span, i => {
             let value = column.at(i);
             let short = value.eq(value.leading_bits(18));
             (short | (value.whole() & value.abs().le(f64::from(1 << 24)))).pick(0.0, 1.0)

@@ -15,7 +15,7 @@ use super::runner::Runner;
 use super::scan::rescan;
 use crate::data::equation::{Direction, Equation, Response};
 use crate::data::sample::Sample;
-use crate::error::{Error, ErrorKind, Result, error};
+use crate::error::{Error, Result, error};
 use crate::math::column::{for_rows, sum_rows};
 use crate::math::gram::{combine, gram};
 use crate::math::ldl::{Ldl, add_scaled};
@@ -232,7 +232,7 @@ pub fn explain(sample: &Sample, model: &dyn Model, runner: &Runner, parts: &[f64
             few.equations[number].basis.exclude(others.collect());
             match rescan(&mut few, runner).and_then(|()| settle(&mut few, model, runner, None)) {
                 Ok(Settled::Complete(_)) => terms.truncate(count),
-                Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+                Err(error) if error.ends_call() => return Err(error),
                 _ => continue,
             }
             break;

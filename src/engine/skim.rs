@@ -9,26 +9,28 @@ use super::newton::Newton;
 use super::runner::Runner;
 use super::scan::{settle_on, standardise, tally};
 use crate::data::block::Fate;
-use crate::data::rows::Rows;
 use crate::data::sample::Sample;
 use crate::error::{Error, Result, error};
 
 /// The pilot is one row in this many.
 const THINNING: usize = 32;
 
+/// It has no more rows than this, for a file that is not in memory is slow to read in short runs.
+const MOST_ROWS: usize = 1 << 20;
+
 /// No row of a regular likelihood carries this many times the information of least squares.
 const MOST_INFORMATION: f64 = 30.0;
 
 /// Whether a sample of one equation is large enough to skim.
-pub fn repays(sample: &Sample, runner: &Runner) -> bool {
+pub fn repays(sample: &Sample) -> bool {
     let least = (50 * sample.equations[0].basis.terms()).max(2048);
-    sample.rows / THINNING >= least && runner.options.all_reduce.is_none()
+    sample.all_rows / THINNING >= least
 }
 
 /// Stands in for a scan, or fails. The counts are exact, and the regression is the pilot's.
 pub fn skim(sample: &mut Sample, runner: &Runner) -> Result<()> {
     standardise(sample, runner)?;
-    settle_on(sample, runner, Rows::pilot(sample.rows, sample.rows / THINNING))?;
+    settle_on(sample, runner, sample.pilot((sample.all_rows / THINNING).min(MOST_ROWS)))?;
     let (basis, regression) = (&sample.equations[0].basis, &sample.equations[0].regression);
     let is_plain = regression.weight > 0.0 && basis.residuals().iter().all(Vec::is_empty);
     if !(is_plain && sample.complete) {
@@ -62,5 +64,5 @@ pub(super) fn check_information(likelihood: &Likelihood, newton: &Newton) -> Res
 }
 
 fn doubt() -> Error {
-    error!(Internal, "the sample needs a full scan")
+    error!(Data, "the sample needs a full scan")
 }

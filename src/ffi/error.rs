@@ -1,11 +1,10 @@
 //! Statuses, error messages, and the guard on every entry point.
 
 use std::ffi::{CString, c_char};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
 
 use super::c_string;
-use crate::error::{Error, ErrorKind, Result, error};
+use crate::error::{Error, ErrorKind, Result, caught, error};
 
 /// What became of a call: `MILLS_OK`, or one of `MILLS_ERROR_*`.
 pub type mills_status = i32;
@@ -32,7 +31,8 @@ pub const MILLS_ERROR_MEMORY: mills_status = 8;
 pub const MILLS_ERROR_TOO_LARGE: mills_status = 9;
 /// A fault in mills: a panic was caught. Please report it.
 pub const MILLS_ERROR_INTERNAL: mills_status = 10;
-/// The caller's likelihood reported a failure, or gave scores that are not its derivatives.
+/// The caller's likelihood or all-reduce reported a failure, or the likelihood gave scores that are
+/// not its derivatives.
 pub const MILLS_ERROR_CALLBACK: mills_status = 11;
 
 /// Why a call failed. Free it with `mills_error_free`.
@@ -75,21 +75,6 @@ fn status_of(kind: ErrorKind) -> mills_status {
     }
 }
 
-/// Runs `body`, turning a panic into an error.
-pub(super) fn caught<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
-        let text = panic
-            .downcast_ref::<String>()
-            .map(String::as_str)
-            .or_else(|| panic.downcast_ref::<&str>().copied());
-        Err(error!(
-            Internal,
-            "a fault in mills itself, which is worth reporting: {}",
-            text.unwrap_or("a panic")
-        ))
-    })
-}
-
 /// Runs the body of an entry point, and reports its outcome through a status and `error`.
 pub(super) fn guard(
     error: Option<&mut *mut mills_error>,
@@ -106,6 +91,9 @@ pub(super) fn guard(
     status
 }
 
+/// What a message calls the `out` of [`create`].
+pub(super) const RESULT: &str = "the pointer for the result";
+
 /// As [`guard`], for a body that makes a handle. `*out` is NULL unless it succeeds.
 pub(super) fn create<T>(
     out: Option<&mut *mut T>,
@@ -113,7 +101,7 @@ pub(super) fn create<T>(
     body: impl FnOnce() -> Result<T>,
 ) -> mills_status {
     guard(error, || {
-        let out = required(out, "the pointer for the result")?;
+        let out = required(out, RESULT)?;
         *out = ptr::null_mut();
         *out = Box::into_raw(Box::new(body()?));
         Ok(())

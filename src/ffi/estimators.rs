@@ -1,8 +1,9 @@
 //! The estimators of one equation.
 
-use super::error::{create, mills_error, mills_status};
+use super::error::{mills_error, mills_status};
 use super::fit::mills_fit;
 use super::options::{mills_options, with_rows};
+use super::processes::create_together;
 use super::views::{matrix, mills_matrix, mills_vector, optional, vector};
 use crate::data::{Data, Limit};
 use crate::error::Result;
@@ -20,7 +21,7 @@ pub(super) unsafe fn run<'a>(
         Option<&mut *mut mills_error>,
     ),
 ) -> mills_status {
-    create(fit, error, || {
+    create_together(options, fit, error, || {
         // SAFETY: the contract is passed on.
         unsafe { with_rows(options, data()?, estimator) }.map(mills_fit::new)
     })

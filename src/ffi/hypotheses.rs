@@ -4,6 +4,7 @@ use super::data::{mills_data, rows};
 use super::error::{create, mills_error, mills_status};
 use super::fit::{inner, mills_fit};
 use super::options::{mills_options, with_options};
+use super::processes::create_together;
 use super::table::mills_table;
 use super::views::{matrix, mills_matrix, mills_vector, optional};
 use crate::inference::likelihood_ratio_test;
@@ -76,7 +77,7 @@ pub unsafe extern "C" fn mills_fit_diagnostics(
     error: Option<&mut *mut mills_error>,
 ) -> mills_status {
     // SAFETY: the contract is passed on.
-    create(table, error, || unsafe {
+    create_together(options, table, error, || unsafe {
         let (fit, data) = (inner(fit)?, rows(data)?);
         with_options(options, |options| fit.diagnostics(&data, options)).map(mills_table::new)
     })

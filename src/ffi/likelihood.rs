@@ -5,9 +5,10 @@ use std::ptr;
 
 use libc::size_t;
 
-use super::error::{create, mills_error, mills_status, required};
+use super::error::{mills_error, mills_status, required};
 use super::fit::mills_fit;
 use super::options::{mills_options, with_rows};
+use super::processes::create_together;
 use super::views::{items, mills_vector, text, vector};
 use crate::data::Data;
 use crate::data::equation::check_width;
@@ -57,7 +58,7 @@ pub unsafe extern "C" fn mills_mle(
     error: Option<&mut *mut mills_error>,
 ) -> mills_status {
     // SAFETY: the contract is passed on, and the callback is given buffers of the lengths stated.
-    create(fit, error, || unsafe {
+    create_together(options, fit, error, || unsafe {
         let &mills_likelihood { callback, user, rows, has_scores, names } =
             required(likelihood, "`likelihood`")?;
         let (callback, start) =

@@ -5,9 +5,10 @@ use std::ffi::c_char;
 use libc::size_t;
 
 use super::data::{mills_data, rows};
-use super::error::{MILLS_ERROR_ARGUMENT, create, guard, mills_error, mills_status, required, set};
+use super::error::{MILLS_ERROR_ARGUMENT, guard, mills_error, mills_status, required, set};
 use super::fit::{inner, mills_fit};
 use super::options::{mills_options, with_options};
+use super::processes::create_together;
 use super::table::mills_table;
 use super::views::{items, optional_text, text};
 use crate::data::equation::check_width;
@@ -188,7 +189,7 @@ pub unsafe extern "C" fn mills_fit_margins(
     error: Option<&mut *mut mills_error>,
 ) -> mills_status {
     // SAFETY: the contract is passed on.
-    create(table, error, || unsafe {
+    create_together(options, table, error, || unsafe {
         let (fit, data, target) = (inner(fit)?, rows(data)?, optional_text(target, "`target`")?);
         let default = Margins::default();
         let margins = margins.map_or(&default, |margins| &margins.0);

@@ -19,6 +19,7 @@ pub mod options;
 pub mod path;
 pub mod penalty;
 pub mod predictions;
+pub mod processes;
 pub mod roc;
 pub mod selection;
 pub mod survival;

@@ -6,6 +6,7 @@ use libc::size_t;
 
 use super::error::{MILLS_ERROR_ARGUMENT, mills_status, set};
 use super::penalty::PenaltyViews;
+use super::processes::{Membership, with_processes};
 use super::views::{mills_vector, optional, vector};
 use crate::data::{Data, WeightKind, Weights};
 use crate::error::{Result, error};
@@ -93,6 +94,7 @@ pub struct mills_options {
     base: Option<f64>,
     break_row: Option<usize>,
     progress: Option<(mills_progress_callback, *mut c_void)>,
+    pub(super) processes: Option<Membership>,
 }
 
 /// New options, all at their defaults. Free them with `mills_options_free`.
@@ -377,7 +379,7 @@ pub(super) unsafe fn with_options<T>(
     );
     // SAFETY: by the contract the arrays that options borrow are valid during the call.
     let view = |view: &Option<mills_vector>, name| unsafe { optional(view.as_ref(), name) };
-    body(&Options {
+    let own = Options {
         threads: options.threads,
         tolerance: options.tolerance,
         max_iterations: options.max_iterations,
@@ -397,5 +399,6 @@ pub(super) unsafe fn with_options<T>(
         baseline: options.baseline,
         horizons: view(&options.horizons, "`horizons`")?,
         ..Options::default()
-    })
+    };
+    with_processes(Some(options), |processes| body(&Options { processes, ..own }))
 }

@@ -2,9 +2,10 @@
 
 use libc::size_t;
 
-use super::error::{MILLS_ERROR_ARGUMENT, create, meaning, mills_error, mills_status, set};
+use super::error::{MILLS_ERROR_ARGUMENT, meaning, mills_error, mills_status, set};
 use super::options::{mills_options, with_rows};
 use super::path::mills_path;
+use super::processes::create_together;
 use super::survival::spells;
 use super::views::{mills_matrix, mills_sparse, mills_vector, sparse, vector, wide_matrix};
 use crate::data::{Data, Vector};
@@ -198,7 +199,7 @@ pub unsafe extern "C" fn mills_elastic_net(
     error: Option<&mut *mut mills_error>,
 ) -> mills_status {
     // SAFETY: the contract is passed on.
-    create(path, error, || unsafe {
+    create_together(options, path, error, || unsafe {
         run(
             outcome(y)?,
             Regressors::Dense(&wide_matrix(x, "`x`")?),
@@ -221,7 +222,7 @@ pub unsafe extern "C" fn mills_elastic_net_sparse(
     error: Option<&mut *mut mills_error>,
 ) -> mills_status {
     // SAFETY: the contract is passed on.
-    create(path, error, || unsafe {
+    create_together(options, path, error, || unsafe {
         run(outcome(y)?, Regressors::Sparse(&sparse(x, "`x`")?), family_of(family)?, alpha, options)
     })
 }
@@ -238,7 +239,7 @@ pub unsafe extern "C" fn mills_elastic_net_cox(
     error: Option<&mut *mut mills_error>,
 ) -> mills_status {
     // SAFETY: the contract is passed on.
-    create(path, error, || unsafe {
+    create_together(options, path, error, || unsafe {
         run(
             spells(time, event)?,
             Regressors::Dense(&wide_matrix(x, "`x`")?),
@@ -261,7 +262,7 @@ pub unsafe extern "C" fn mills_elastic_net_cox_sparse(
     error: Option<&mut *mut mills_error>,
 ) -> mills_status {
     // SAFETY: the contract is passed on.
-    create(path, error, || unsafe {
+    create_together(options, path, error, || unsafe {
         run(
             spells(time, event)?,
             Regressors::Sparse(&sparse(x, "`x`")?),

@@ -1,9 +1,10 @@
 //! The estimators with an equation of selection or treatment.
 
-use super::error::{create, mills_error, mills_status};
+use super::error::{mills_error, mills_status};
 use super::estimators::{outcome, run};
 use super::fit::mills_fit;
 use super::options::{mills_options, with_rows};
+use super::processes::create_together;
 use super::table::mills_table;
 use super::views::{matrix, mills_matrix, mills_vector, optional, vector};
 use crate::data::{Data, Vector};
@@ -65,7 +66,7 @@ unsafe fn trace(
     ),
 ) -> mills_status {
     // SAFETY: the contract is passed on.
-    create(table, error, || unsafe {
+    create_together(options, table, error, || unsafe {
         let (data, rho) = (rows(views)?, optional(rho, "`rho`")?);
         with_rows(options, data, |data, options| profile(data, rho.as_ref(), options))
             .map(mills_table::new)

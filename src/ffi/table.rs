@@ -6,9 +6,9 @@ use std::sync::OnceLock;
 
 use libc::size_t;
 
-use super::error::caught;
 use super::views::text;
 use super::{c_string, string_at};
+use crate::error::caught;
 use crate::error::ensure_room;
 use crate::report::Table;
 

@@ -10,6 +10,7 @@ use crate::data::sample::{Purpose, Sample};
 use crate::data::{Data, WeightKind};
 use crate::engine::chain::Chain;
 use crate::engine::runner::Runner;
+use crate::engine::team::needs_order;
 use crate::error::{Result, error};
 use crate::fit::{Fit, NoteKind, Test};
 use crate::math::column::{Column, for_rows, sum_rows};
@@ -229,7 +230,7 @@ impl Fit {
     /// The checks of a least-squares fit on the `data` that it came from, in the columns of
     /// [`Self::tests`]. A row that is not a test has only a statistic.
     pub fn diagnostics(&self, data: &Data, options: &Options) -> Result<Table> {
-        self.after("diagnostics", options, &[Group::Diagnostics], |runner| {
+        self.after_together("diagnostics", (data, options), &[Group::Diagnostics], |runner| {
             self.check_diagnosable(data, options)?;
             let needs = (&AS_FITTED, Purpose::Fitting);
             let data = self.as_fitted(data, options)?;
@@ -267,12 +268,17 @@ impl Fit {
     }
 
     fn check_diagnosable(&self, data: &Data, options: &Options) -> Result<()> {
+        let ordered = [("`lags`", options.lags), ("`break`", options.break_row)];
+        if let Some((name, _)) = ordered.iter().find(|(_, own)| own.is_some())
+            && options.processes.is_some()
+        {
+            return Err(needs_order(&format!("the test that {name} asks for")));
+        }
         let why = match self.origin.weights {
             _ if self.family.key != "ols" => "they are for a fit by least squares",
             _ if self.notes.iter().any(|note| note.kind == NoteKind::ExactFit) => {
                 "the fit is exact, and left no residuals to check"
             }
-            _ if options.all_reduce.is_some() => "they need all the rows in one process",
             Some(WeightKind::Probability) => "the tests do not hold under probability weights",
             Some(_) if data.weights.is_none() => "the fit has weights, so the data need them too",
             None if data.weights.is_some() => "the data have weights but the fit has none",
@@ -292,11 +298,15 @@ impl Fit {
         tests.extend(reset(fitted, &gram, first.centre, runner)?);
         tests.extend(options.break_row.map(|row| chow(fitted, row, runner)).transpose()?);
         tests.extend(heteroskedasticity::tests(fitted, &first.gram, runner)?);
-        let (durbin_watson, breusch_godfrey) =
-            serial::tests(fitted, options.lags.unwrap_or(1), runner)?;
-        tests.push(breusch_godfrey);
-
         let mut table = Table::of_tests(&tests[..f]);
+        let serial = if runner.team.is_alone() {
+            Some(serial::tests(fitted, options.lags.unwrap_or(1), runner)?)
+        } else {
+            table.caption = "The rows lie in several processes and have no order, so \
+                             `breusch_godfrey` and `durbin_watson` are left out.\n\n"
+                .into();
+            None
+        };
         let measure = |table: &mut Table, name: &str, value: f64| {
             table.push(name, &[value, f64::NAN, f64::NAN, f64::NAN]);
         };
@@ -304,7 +314,10 @@ impl Fit {
             measure(&mut table, name, self.statistic(name).unwrap_or(f64::NAN));
         }
         tests[f..].iter().for_each(|test| table.push_test(test));
-        measure(&mut table, "durbin_watson", durbin_watson);
+        if let Some((durbin_watson, breusch_godfrey)) = serial {
+            table.push_test(&breusch_godfrey);
+            measure(&mut table, "durbin_watson", durbin_watson);
+        }
         let (inflations, condition) = self.collinearity(&gram);
         for (name, inflation) in self.column_names(0).zip(inflations) {
             measure(&mut table, &format!("vif:{name}"), inflation);

@@ -89,8 +89,10 @@ impl Fit {
         margins: &Margins,
         options: &Options,
     ) -> Result<Table> {
-        self.after("margins", options, &[Group::Level, Group::Range], |runner| {
+        self.after_together("margins", (data, options), &[Group::Level, Group::Range], |runner| {
             let (target, model) = (&self.target(target)?, &*self.model());
+            let named = (target.name, target.class);
+            runner.team.agree(&[("the target", &named), ("the margins", margins)])?;
             if self.family.ties.is_some() && !self.directions().is_empty() {
                 return Err(error!(
                     NoMaximum,
@@ -114,17 +116,18 @@ impl Fit {
             let theta = self.working.chart.standardised(&self.working.theta);
             let request = Request { fit: self, margins, variables, target, model, theta, runner };
             let data = self.complete(data, (target, Purpose::Averaging), options)?;
+            let sample = runner.team.place(request.sample(&data)?)?;
             if !margins.at_means {
-                return request.table(&request.sample(&data)?, target, None);
+                return request.table(&sample, target, None);
             }
-            let means = request.means(&request.sample(&data)?, target)?;
+            let means = request.means(&sample, target)?;
             let row = means.row(
                 &data,
                 self.family.outcome.ends() == Ends::Interval && target.limits == Limits::None,
             )?;
             let mut sample = Sample { purpose: Purpose::Predicting, ..request.sample(&row)? };
             sample.equations.iter_mut().for_each(|equation| equation.separations.clear());
-            request.table(&sample, target, Some(means.rows))
+            runner.team.apart(|| request.table(&sample, target, Some(means.rows)))
         })
     }
 }

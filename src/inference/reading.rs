@@ -40,12 +40,34 @@ impl Fit {
         honoured: &[Group],
         body: impl FnOnce(&Runner) -> Result<T>,
     ) -> Result<T> {
-        let room = (1 << 17) + 4 * size_of_val(&self.vcov[..]);
-        let outcome = options
-            .check(honoured)
-            .and_then(|()| ensure_room(room))
-            .and_then(|()| body(&Runner::new(options)));
+        let outcome = self.admit(options, honoured).and_then(|()| body(&Runner::new(options)));
         outcome.map_err(|error| error.within(name))
+    }
+
+    /// The same for a call that sums over the rows of `data`, and over those of any other processes.
+    pub(crate) fn after_together<T>(
+        &self,
+        name: &str,
+        (data, options): (&Data, &Options),
+        honoured: &[Group],
+        body: impl FnOnce(&Runner) -> Result<T>,
+    ) -> Result<T> {
+        let runner = Runner::joint(options, name);
+        let run = || {
+            self.admit(options, honoured)?;
+            runner.team.open(&name, data, options)?;
+            // Processors of different kinds may have left different last bits in one fit.
+            let estimates = self.working.theta.iter().chain(&self.se).map(|&own| own as f32);
+            let fit = (self.family.key, Vec::from_iter(estimates));
+            runner.team.agree(&[("the fit", &fit)])?;
+            body(&runner)
+        };
+        runner.team.run(run).map_err(|error| error.within(name))
+    }
+
+    fn admit(&self, options: &Options, honoured: &[Group]) -> Result<()> {
+        options.check(honoured)?;
+        ensure_room((1 << 17) + 4 * size_of_val(&self.vcov[..]))
     }
 
     /// The target of this name, or the default.

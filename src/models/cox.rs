@@ -69,7 +69,7 @@ pub fn cox(data: &Data, options: &Options) -> Result<Fit> {
             ties,
             runner,
             directions: Vec::new(),
-            aside: Vec::new(),
+            aside: None,
             estimable: Vec::new(),
             at_null: [0.0; 2],
         };
@@ -79,7 +79,7 @@ pub fn cox(data: &Data, options: &Options) -> Result<Fit> {
                 Attempt::Fit(fit) => return Ok(*fit),
                 Attempt::Redundant(terms) => excluded.extend(terms),
                 Attempt::Separated(direction) => search.directions.push(direction),
-                Attempt::Parted(aside) => search.aside = aside,
+                Attempt::Parted(aside) => search.aside = Some(aside),
             }
             if sample.skimmed {
                 rescan(&mut sample, runner)?;
@@ -94,8 +94,8 @@ struct Search<'a> {
     ties: Ties,
     runner: &'a Runner<'a>,
     directions: Vec<Direction>,
-    /// For each row, whether they leave it nothing to add. Empty if they leave none so.
-    aside: Vec<bool>,
+    /// For each row, whether they leave it nothing to add, once they leave any so.
+    aside: Option<Vec<bool>>,
     /// The columns that were not redundant before any direction was found.
     estimable: Vec<usize>,
     /// The log-likelihood and the score statistic at 0, on all the rows.
@@ -115,24 +115,24 @@ enum Attempt {
 impl Search<'_> {
     fn attempt(&mut self, scanned: &Sample, excluded: &[usize]) -> Result<Attempt> {
         let (runner, mut sample) = (self.runner, scanned.clone());
-        if !(excluded.is_empty() && self.aside.is_empty()) {
-            sample.aside = Some(&self.aside[..]).filter(|aside| !aside.is_empty());
+        if !(excluded.is_empty() && self.aside.is_none()) {
+            sample.aside = self.aside.as_deref();
             sample.equations[0].basis.exclude(excluded.iter().map(|col| col + 1).collect());
             rescan(&mut sample, runner)?;
         }
         sample.equations[0].basis = sample.equations[0].basis.without_constant();
         let sets = Levels::new(&sample, &self.directions, runner)?.risk_sets(&sample, runner)?;
         let equation = &sample.equations[0];
-        if !sets.compares() && !self.directions.is_empty() {
+        if !self.directions.is_empty() && !runner.team.any(sets.compares())? {
             let used =
                 |col: &usize| self.directions.iter().any(|own| own.coefficients[*col] != 0.0);
             let names = (0..equation.basis.terms()).filter(used).map(|col| equation.name(col));
             return Err(perfect(&names.collect::<Vec<_>>(), "the order of the events", ""));
         }
         if !self.directions.is_empty() {
-            let mut aside = self.aside.clone();
+            let mut aside = self.aside.clone().unwrap_or_default();
             grow(&mut aside, sample.rows, false)?;
-            if sets.mark_parted(sample.data.strata.as_ref(), &mut aside) {
+            if runner.team.any(sets.mark_parted(sample.data.strata.as_ref(), &mut aside))? {
                 return Ok(Attempt::Parted(aside));
             }
         }
@@ -180,10 +180,11 @@ impl Search<'_> {
             stop.flatness = 0.01 * flatness;
         }
         // The last evaluation may have been at a point that was not taken.
-        if ending != Ending::Converged || !partial.hazards.borrow().shifts.is_empty() {
+        let team = &self.runner.team;
+        if ending != Ending::Converged || team.any(!partial.hazards.borrow().shifts.is_empty())? {
             newton.sums = Newton::at(partial, newton.theta.clone())?.sums;
         }
-        if partial.hazards.borrow().is_out_of_range() {
+        if team.any(partial.hazards.borrow().is_out_of_range())? {
             return Err(error!(
                 NoMaximum,
                 "the hazard ratios within a stratum are beyond the range of a double; `x` predicts \
@@ -224,8 +225,9 @@ impl Search<'_> {
         fit.gradient.iter_mut().for_each(|slope| *slope *= sample.reported_scale());
         fit.record_loglik(loglik, Some(null_loglik));
         fit.record([("iterations", maximum.iterations as f64)]);
-        let strata = sample.data.strata.as_ref();
-        fit.record(strata.map(|_| ("strata", sets.families(strata).count() as f64)));
+        if let strata @ Some(_) = sample.data.strata.as_ref() {
+            fit.record([("strata", runner.team.total(sets.families(strata).count() as f64)?)]);
+        }
         spell::record(sample.data, &mut fit);
         add_tests(&mut fit, [2.0 * (maximum.sums.loglik - null), score], self.estimable.len());
         self.note_limit(&mut fit, sample.tally.rows(Fate::Separated));

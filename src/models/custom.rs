@@ -17,6 +17,7 @@ use crate::engine::newton::{Ending, Newton, Stop};
 use crate::engine::objective::{Objective, Order};
 use crate::engine::pass::Pass;
 use crate::engine::runner::Runner;
+use crate::engine::team::together;
 use crate::error::{Result, error, zeros};
 use crate::fit::{Family, Fit};
 use crate::math::column::{Column, for_rows};
@@ -37,17 +38,26 @@ const MOST_PARAMETERS: usize = 500;
 
 /// Maximises a caller's likelihood from `start`. `data` holds only weights and clusters, if any.
 pub fn mle(custom: Custom, start: &Vector, data: &Data, options: &Options) -> Result<Fit> {
+    together(options.processes, || fit(custom, start, data, options))
+}
+
+fn fit(custom: Custom, start: &Vector, data: &Data, options: &Options) -> Result<Fit> {
     refuse(&CUSTOM, "intercept", options.no_intercept)?;
     refuse(&CUSTOM, "offset", data.offset.is_some())?;
     refuse(&CUSTOM, "start", options.start.is_some())?;
-    refuse(&CUSTOM, "all_reduce", options.all_reduce.is_some())?;
     let (rows, y) = (custom.rows, Vector::strided(&[0.0], custom.rows, 0)?);
     let data =
         Data { y: Some(y), x: Some(Matrix::strided(&[], [rows, 0], [0, 0])?), ..data.clone() };
     estimate(&CUSTOM, (&data, options), CLIMBED, |sample, runner| {
         let (names, weights) = (names(custom, start)?, weights(&sample, runner)?);
         let start: Vec<_> = start.iter().collect();
-        let objective = Differences::new(custom, &weights, &start, runner);
+        let has_scores = &custom.has_scores;
+        runner.team.agree(&[
+            ("`start`", &start),
+            ("`names`", &names),
+            ("`has_scores`", has_scores),
+        ])?;
+        let objective = Differences::new(custom, &weights, &start, runner)?;
         if let Some((row, value)) =
             objective.values(&start)?.into_iter().enumerate().find(|(_, value)| !value.is_finite())
         {
@@ -207,7 +217,7 @@ fn ridge(objective: &Differences, newton: &Newton) -> Result<Option<(usize, bool
             let (mut theta, step) = (newton.theta.clone(), 1e-2 * (1.0 + newton.theta[j].abs()));
             add_scaled(&mut theta, -step, &factor.regression(j));
             theta[j] += step;
-            let change = objective.weighted(&objective.values(&theta)?) - newton.sums.loglik;
+            let change = objective.loglik(&theta)? - newton.sums.loglik;
             return Ok(Some((j, change.abs() < 1e-6)));
         }
     }
@@ -222,10 +232,7 @@ fn level_side(objective: &Differences, maximum: &Maximum) -> Result<Option<usize
         for sign in [-1.0, 1.0] {
             let mut theta = maximum.theta.clone();
             add_scaled(&mut theta, sign / column[j].sqrt(), column);
-            let is_level = || {
-                Ok((objective.weighted(&objective.values(&theta)?) - maximum.sums.loglik).abs()
-                    < 1e-3)
-            };
+            let is_level = || Ok((objective.loglik(&theta)? - maximum.sums.loglik).abs() < 1e-3);
             if !column[j].is_normal() || is_level()? {
                 return Ok(Some(j));
             }

@@ -11,7 +11,8 @@ use crate::engine::maximise::{exact_fit, maximise, null_loglik};
 use crate::engine::runner::Runner;
 use crate::engine::scan::scan;
 use crate::engine::skim;
-use crate::error::{ErrorKind, Result, ensure_room, error};
+use crate::engine::team::needs_order;
+use crate::error::{Result, ensure_room, error};
 use crate::fit::{Family, Fit, LEFT_OUT};
 use crate::options::{Covariance, Group, Options, inapplicable};
 use crate::text::rows;
@@ -46,36 +47,41 @@ pub fn estimate<T>(
     honoured: &[Group],
     body: impl Fn(Sample, &Runner) -> Result<T>,
 ) -> Result<T> {
+    let runner = Runner::joint(options, family.name());
+    let team = &runner.team;
     let run = || {
         options.check(honoured)?;
-        match Covariance::choose(options, data)? {
-            kind if family.offers(kind) => {}
-            Covariance::Expected => {
-                return Err(error!(
-                    Option,
-                    "the expected information is a `vcov` for binary models only"
-                ));
-            }
-            _ => {
-                return Err(error!(
-                    Option,
-                    "the outer product is a `vcov` for maximum likelihood only"
-                ));
-            }
-        }
+        check_covariance(family, data, options)?;
         ensure_room(1 << 17)?;
-        let runner = Runner::new(options);
-        let unread = || unread(family, data, options);
-        let mut sample = unread()?;
-        if family.skims && skim::repays(&sample, &runner) {
-            match skim::skim(&mut sample, &runner).and_then(|()| body(sample, &runner)) {
-                Err(failure) if failure.kind() != ErrorKind::Cancelled => sample = unread()?,
+        let sample = unread(family, data, options)?;
+        team.open(&(family.key, honoured), data, options)?;
+        let sample = team.place(sample)?;
+        if family.skims && skim::repays(&sample) {
+            let mut sample = sample.clone();
+            let skimmed = || skim::skim(&mut sample, &runner).and_then(|()| body(sample, &runner));
+            match team.attempt(skimmed)? {
+                Err(failure) if !failure.ends_call() => {}
                 outcome => return outcome,
             }
         }
         body(scanned(sample, &runner)?, &runner)
     };
-    run().map_err(|error| error.within(family.name()))
+    team.run(run).map_err(|error| error.within(family.name()))
+}
+
+fn check_covariance(family: &Family, data: &Data, options: &Options) -> Result<()> {
+    match Covariance::choose(options, data)? {
+        kind if family.offers(kind) => Ok(()),
+        Covariance::Expected => {
+            Err(error!(Option, "the expected information is a `vcov` for binary models only"))
+        }
+        _ => Err(error!(Option, "the outer product is a `vcov` for maximum likelihood only")),
+    }
+}
+
+/// Refuses the option `processes` in a call that sorts all the rows.
+pub fn refuse_processes(family: &Family, options: &Options) -> Result<()> {
+    options.processes.map_or(Ok(()), |_| Err(needs_order("this call").within(family.name())))
 }
 
 /// Refuses by name an option that is `given` but means nothing in a model.

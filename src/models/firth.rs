@@ -19,7 +19,7 @@ use crate::engine::model::Model;
 use crate::engine::newton::{Ending, Newton, Stop};
 use crate::engine::objective::{Bounded, Objective, Order, Sums};
 use crate::engine::parameters::Chart;
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::fit::{Family, Fit, NoteKind};
 use crate::math::column::{for_rows, sum_rows};
 use crate::math::gram::{combine, gram, project};
@@ -66,7 +66,7 @@ pub fn firth(data: &Data, options: &Options) -> Result<Fit> {
                     Ok(top) if tops.iter().all(|known| (known.value - top.value).abs() > 1e-6) => {
                         tops.push(top)
                     }
-                    Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+                    Err(error) if error.ends_call() => return Err(error),
                     _ => {}
                 }
             }

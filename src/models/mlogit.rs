@@ -11,6 +11,7 @@ use crate::data::equation::{Response, Shape};
 use crate::data::outcome::{Classes, MAX_CLASSES};
 use crate::data::sample::Sample;
 use crate::engine::model::{Model, Separation, Terms};
+use crate::engine::team::together;
 use crate::error::Result;
 use crate::fit::target::{Inputs, Target};
 use crate::fit::{Family, Fit};
@@ -34,12 +35,14 @@ pub(crate) static MLOGIT: Family = Family {
 
 /// Fits a multinomial logit. Each value of `y` is a class.
 pub fn mlogit(data: &Data, options: &Options) -> Result<Fit> {
-    refuse(&MLOGIT, "offset", data.offset.is_some())?;
     let honoured = [Group::Estimation, Group::Covariance, Group::Level, Group::Start, Group::Base];
-    estimate(&MLOGIT, (data, options), &honoured, |sample, runner| {
-        let mut fit = categories::fit(&MLOGIT, sample, runner)?;
-        fit.record([("base", fit.classes()[fit.origin.classes.base])]);
-        Ok(fit)
+    together(options.processes, || {
+        refuse(&MLOGIT, "offset", data.offset.is_some())?;
+        estimate(&MLOGIT, (data, options), &honoured, |sample, runner| {
+            let mut fit = categories::fit(&MLOGIT, sample, runner)?;
+            fit.record([("base", fit.classes()[fit.origin.classes.base])]);
+            Ok(fit)
+        })
     })
 }
 

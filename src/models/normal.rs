@@ -8,6 +8,7 @@ use crate::data::{Data, Matrix};
 use crate::engine::likelihood::Likelihood;
 use crate::engine::maximise::maximise;
 use crate::engine::model::{Constant, Model, Terms};
+use crate::engine::team::together;
 use crate::error::{Result, error};
 use crate::fit::target::Target;
 use crate::fit::{Family, Fit};
@@ -25,6 +26,10 @@ pub(super) static NORMAL: Family = Family {
 
 /// Fits a normal distribution to `y`. The variance divides by n.
 pub fn normal_fit(data: &Data, options: &Options) -> Result<Fit> {
+    together(options.processes, || fit(data, options))
+}
+
+fn fit(data: &Data, options: &Options) -> Result<Fit> {
     refuse(&NORMAL, "intercept", options.no_intercept)?;
     if data.x.is_some() {
         return Err(error!(Argument, "normal: this model takes no `x`"));

@@ -10,6 +10,7 @@ use crate::engine::likelihood::{Likelihood, RHO_BOUND};
 use crate::engine::maximise::Maximum;
 use crate::engine::rho::{self, Maxima};
 use crate::engine::runner::Runner;
+use crate::engine::team::terms::Values;
 use crate::engine::{profile, two_rhos};
 use crate::error::{ErrorKind, Result, error};
 use crate::fit::{Family, Fit, NoteKind};
@@ -131,6 +132,7 @@ pub fn profile(
     options: &Options,
 ) -> Result<Table> {
     estimate(family, (data, options), &[Group::Estimation], |mut sample, runner| {
+        runner.team.agree(&[("`rho`", &Values(rho))])?;
         let is_pair = sample.equations.len() == 3;
         let (steps, most) = if is_pair { (14, 100) } else { (70, 10_000) };
         let grid = || {

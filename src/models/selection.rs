@@ -106,7 +106,7 @@ impl<'a> SecondStep<'a> {
 
     /// The Gram matrix of the columns, unless a column of z is excluded from x.
     pub fn gram_without_exclusion(&self, runner: &Runner) -> Result<Option<Vec<f64>>> {
-        let total = self.probit.sample.rows;
+        let sample = self.probit.sample;
         let sums = |rows: Rows| {
             runner.sum(&Pass { rows, ..self.pass(self.size().pow(2)) }, &|block, scratch, sums| {
                 let weight = &block.frames[self.number].weight;
@@ -115,10 +115,10 @@ impl<'a> SecondStep<'a> {
             })
         };
         // A few rows are nearly always enough to show that a column is excluded.
-        if self.is_excluded(&sums(Rows::pilot(total, 8 * self.size()))?) {
+        if self.is_excluded(&sums(sample.pilot(8 * self.size()))?) {
             return Ok(None);
         }
-        Ok(Some(sums(Rows::all(total))?).filter(|gram| !self.is_excluded(gram)))
+        Ok(Some(sums(Rows::all(sample.rows))?).filter(|gram| !self.is_excluded(gram)))
     }
 
     fn is_excluded(&self, gram: &[f64]) -> bool {

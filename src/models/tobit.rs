@@ -87,8 +87,7 @@ fn constant_alone(likelihood: &Likelihood) -> Result<Option<f64>> {
         (first, second) = (first - weight * heap, second - weight * heap * heap);
     }
     let (mean, variance) = (first / inside, second / inside - (first / inside).powi(2));
-    let is_plain =
-        basis.has_intercept() && data.offset.is_none() && runner.options.all_reduce.is_none();
+    let is_plain = basis.has_intercept() && data.offset.is_none();
     // The variance is a difference, and must not be its rounding.
     if !(is_plain
         && !(lower.is_nan() || upper.is_nan())
@@ -113,7 +112,8 @@ fn constant_alone(likelihood: &Likelihood) -> Result<Option<f64>> {
         Sample { data: &rows, rows: 4, weight_scale: 1.0, complete: true, ..sample.null() };
     four.equations[0].separations.clear();
     let null = Likelihood::new(&four, &Tobit, runner);
-    climb_null(Newton::at(&null, Tobit.start(&four))?, 1.0)
+    // Every process has the same four.
+    runner.team.apart(|| climb_null(Newton::at(&null, Tobit.start(&four))?, 1.0))
 }
 
 struct Tobit;

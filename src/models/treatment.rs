@@ -24,6 +24,7 @@ use crate::data::{Data, Vector};
 use crate::engine::chain::Chain;
 use crate::engine::likelihood::Likelihood;
 use crate::engine::runner::Runner;
+use crate::engine::team::together;
 use crate::error::{Result, error};
 use crate::fit::target::{Indicator, Target};
 use crate::fit::{Family, Fit};
@@ -106,7 +107,7 @@ fn fit(
     honoured: &[Group],
     method: impl Fn(Sample, &Runner) -> Result<Fit>,
 ) -> Result<Fit> {
-    estimate(family, (&with_treatment(data)?, options), honoured, |sample, runner| {
+    let body = |sample: Sample, runner: &Runner| {
         super::binary::check_varies(&sample)?;
         let basis = &sample.equations[0].basis;
         if basis.kept().last() != Some(&(basis.terms() - 1)) {
@@ -123,6 +124,9 @@ fn fit(
             fit.record_mean(["difference", "difference_se"], "difference", data, runner)?;
         }
         Ok(fit)
+    };
+    together(options.processes, || {
+        estimate(family, (&with_treatment(data)?, options), honoured, body)
     })
 }
 

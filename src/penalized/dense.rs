@@ -8,6 +8,7 @@ use crate::buffer::Buffer;
 use crate::data::Matrix;
 use crate::data::copy::copy;
 use crate::engine::runner::Runner;
+use crate::engine::team::Team;
 use crate::engine::threads::{OrderedSum, lock};
 use crate::error::{Result, grow, zeros};
 use crate::math::column::{Column, ROWS, Span, for_rows, pieces, sum_rows};
@@ -69,16 +70,18 @@ impl Reader<'_> {
 }
 
 impl<'a> Dense<'a> {
+    /// The columns as they are.
+    pub fn new(x: &'a Matrix<'a>, has_faults: bool) -> Self {
+        Self { x, origins: vec![0.0; x.cols()], ones: vec![1.0; x.cols()], has_faults }
+    }
+
     /// See [`super::Regressors::design`].
-    pub fn new(x: &'a Matrix<'a>, origin: Option<usize>, has_faults: bool) -> Self {
-        let origin =
-            |col| origin.map(|row| x.get(row, col)).filter(|own| own.is_finite()).unwrap_or(0.0);
-        Self {
-            x,
-            origins: (0..x.cols()).map(origin).collect(),
-            ones: vec![1.0; x.cols()],
-            has_faults,
+    pub fn measured_from(mut self, origin: Option<usize>, team: &Team) -> Result<Self> {
+        for (col, own) in self.origins.iter_mut().enumerate() {
+            let value = origin.map(|row| self.x.get(row, col));
+            *own = value.filter(|own| own.is_finite()).unwrap_or(0.0);
         }
+        team.merge(&mut self.origins).map(|()| self)
     }
 
     /// A reader of `cols`, `width` at a time.
@@ -110,7 +113,7 @@ impl<'a> Dense<'a> {
         let width = cols.len().div_ceil(4).clamp(PANEL, BAND);
         runner.run(
             8 * values.len(),
-            values.chunks_mut(len * width).zip(cols.chunks(width)),
+            values.chunks_mut(len.max(1) * width).zip(cols.chunks(width)),
             &|(values, cols)| {
                 let mut reader = self.reader(level, cols, width)?;
                 for rows in pieces(0..len, ROWS) {
@@ -176,7 +179,7 @@ impl<'a> Dense<'a> {
                 row[band.clone()].copy_from_slice(part);
             }
         }
-        Ok(panel)
+        runner.team.sum(&mut panel).map(|()| panel)
     }
 }
 
@@ -255,9 +258,9 @@ impl Design for Dense<'_> {
         })
     }
 
-    fn gram_limit(&self) -> usize {
+    fn gram_limit(&self, rows: usize) -> usize {
         // With many more columns than rows, a column is shorter than its row of the Gram matrix.
-        MOST_GRAM.min(4 * self.x.rows() + 100)
+        MOST_GRAM.min(4 * rows + 100)
     }
 
     fn gram(&self, cols: &[usize], weights: &[f64], runner: &Runner) -> Result<Vec<f64>> {
@@ -285,7 +288,7 @@ impl Design for Dense<'_> {
                 Ok(())
             },
         )?;
-        lock(&total).take().map_or_else(|| zeros(side * side), Ok)
+        runner.team.summed(lock(&total).take().map_or_else(|| zeros(side * side), Ok))
     }
 
     fn pack(&self, cols: &[usize], runner: &Runner) -> Result<Packed<'_>> {
@@ -304,6 +307,6 @@ impl Design for Dense<'_> {
                 some.clone().for_each(|k| values[k] = self.x.get(rows[k], col) - self.origins[col]);
             }
         }
-        body(&Dense::new(&Matrix::column_major(&values, rows.len(), cols.len())?, None, false))
+        body(&Dense::new(&Matrix::column_major(&values, rows.len(), cols.len())?, false))
     }
 }

@@ -1,12 +1,15 @@
 //! What a path needs of its columns, whether they are dense or sparse.
 //!
 //! A *vector* has one number for each of the caller's rows. A *panel* has one row of numbers for each
-//! of some vectors, and one column for each of some chosen columns.
+//! of some vectors, and one column for each of some chosen columns. A design holds one process's rows,
+//! and its products are sums over those of all.
 
+use super::dense::Dense;
 use super::sparse::Sparse;
 use crate::buffer::Buffer;
 use crate::data::Matrix;
 use crate::engine::runner::Runner;
+use crate::engine::team::Team;
 use crate::error::{Result, error};
 use crate::math::column::pieces;
 use crate::math::ldl::dot;
@@ -91,15 +94,16 @@ impl<'a> Regressors<'a> {
     }
 
     /// The columns as a design. Those that hold every row are measured from their values in the row
-    /// `origin`. If it `has_faults`, they read as 0.
+    /// `origin`, which at most one process has. If it `has_faults`, they read as 0.
     pub(super) fn design(
         self,
         origin: Option<usize>,
         has_faults: bool,
+        team: &Team,
     ) -> Result<Box<dyn Design + 'a>> {
         Ok(match self {
-            Self::Dense(x) => Box::new(super::dense::Dense::new(x, origin, has_faults)),
-            Self::Sparse(x) => Box::new(x.design(origin, has_faults)?),
+            Self::Dense(x) => Box::new(Dense::new(x, has_faults).measured_from(origin, team)?),
+            Self::Sparse(x) => Box::new(x.design(origin, has_faults, team)?),
         })
     }
 }
@@ -143,18 +147,18 @@ impl<'a> Entries<'a> {
     /// The weights add to `total`.
     pub fn moments(self, weights: &[f64], total: f64, centred: bool) -> [f64; 2] {
         let mean = if centred && total > 0.0 { self.dot(weights) / total } else { 0.0 };
+        [mean, beyond_rounding(self.squares_about(mean, weights, total), total * mean * mean)]
+    }
+
+    /// The weighted sum of squares about a mean. The weights add to `total`.
+    pub fn squares_about(self, mean: f64, weights: &[f64], total: f64) -> f64 {
         let (mut squares, mut seen) = (0.0, 0.0);
         self.each(|row, x| {
             squares += weights[row] * (x - mean).powi(2);
             seen += weights[row];
         });
         let unseen = if total - seen > 1e-12 * total { total - seen } else { 0.0 };
-        let squares = squares + unseen * mean * mean;
-        // What a constant column leaves is the rounding of its mean.
-        [
-            mean,
-            if squares > 1e-26 * total * mean * mean || squares.is_nan() { squares } else { 0.0 },
-        ]
+        squares + unseen * mean * mean
     }
 
     /// A value for every row. A sparse column is written into `spare`, which is as long.
@@ -174,6 +178,11 @@ impl<'a> Entries<'a> {
         let (Self::All(values) | Self::Some(_, values)) = self;
         values
     }
+}
+
+/// A sum of squares about a mean, given that of the mean. What a constant column leaves is rounding.
+pub fn beyond_rounding(squares: f64, of_mean: f64) -> f64 {
+    if squares > 1e-26 * of_mean || squares.is_nan() { squares } else { 0.0 }
 }
 
 /// Some columns, each of which can be read alone.
@@ -205,6 +214,26 @@ pub struct Survey {
     pub products: Vec<f64>,
 }
 
+/// The size of a design over all the processes. Every choice of method is made from this.
+#[derive(Clone, Copy)]
+pub struct Size {
+    /// The rows.
+    pub rows: usize,
+    /// See [`Design::cells`].
+    pub cells: usize,
+    /// See [`Design::gram_limit`].
+    pub gram_limit: usize,
+}
+
+impl Size {
+    /// That of a design.
+    pub fn of(design: &dyn Design, team: &Team) -> Result<Self> {
+        let own = [design.shape()[0], design.cells()].map(|count| count as f64);
+        let [rows, cells] = team.totals(own)?.map(|count| count as usize);
+        Ok(Self { rows, cells, gram_limit: design.gram_limit(rows) })
+    }
+}
+
 /// See the module. Each column is measured from its [`Self::origin`].
 pub trait Design: Sync {
     /// The numbers of rows and of columns.
@@ -231,8 +260,8 @@ pub trait Design: Sync {
         runner: &Runner,
     ) -> Result<()>;
 
-    /// The most columns whose Gram matrix is cheaper to work on than they are.
-    fn gram_limit(&self) -> usize;
+    /// The most columns whose Gram matrix is cheaper to work on than they are, given the rows.
+    fn gram_limit(&self, rows: usize) -> usize;
 
     /// The weighted products of a constant and some columns, as the lower triangle of a square.
     fn gram(&self, cols: &[usize], weights: &[f64], runner: &Runner) -> Result<Vec<f64>>;

@@ -9,10 +9,11 @@ use super::validation;
 use crate::buffer::Buffer;
 use crate::data::{Data, Matrix, Vector};
 use crate::engine::runner::Runner;
+use crate::engine::team::{Team, needs_order};
 use crate::error::{Error, ErrorKind, Result, error};
 use crate::fit::{Family, Note, NoteKind};
 use crate::models::estimator::{estimate, refuse};
-use crate::options::{Group, Options, Stage};
+use crate::options::{Group, Measure, Options, Stage};
 use crate::text::{exact, significant};
 
 /// The most columns in a path: 2^24.
@@ -32,28 +33,49 @@ pub fn elastic_net(
     alpha: f64,
     options: &Options,
 ) -> Result<Path> {
+    let team = Team::new(options.processes, "");
+    team.run(|| fit(data, x, (family, alpha), options, &team))
+}
+
+fn fit(
+    data: &Data,
+    x: Regressors,
+    (family, alpha): (PathFamily, f64),
+    options: &Options,
+    team: &Team,
+) -> Result<Path> {
     let own = Family { key: "elastic_net", skims: false, ..*family.model() };
     refuse(&own, "clusters", data.clusters.iter().any(Option::is_some))?;
     refuse(&own, "offset", data.offset.is_some() && family == PathFamily::Multinomial)?;
     refuse(&own, "ties", options.ties.is_some() && family != PathFamily::Cox)?;
     check(data, x, alpha, options).map_err(|error| error.within(own.key))?;
-    let ([rows, _], honoured) = (x.shape(), [Group::Estimation, Group::Ties, Group::Penalty]);
+    let ([rows, cols], honoured) = (x.shape(), [Group::Estimation, Group::Ties, Group::Penalty]);
     // The engine checks all but the columns, which are too many for it.
     let inner = Options { no_intercept: false, ..options.clone() };
     let data = Data { x: Some(Matrix::column_major(&[], rows, 0)?), ..data.clone() };
     let fit = |data: &Data, has_faults: bool| {
         estimate(&own, (data, &inner), &honoured, |sample, runner| {
+            let names = Vec::from_iter((0..cols).map_while(|col| x.name(col)));
+            runner.team.agree(&[
+                ("the family", &family),
+                ("`alpha`", &alpha),
+                ("`intercept`", &options.no_intercept),
+                ("whether `x` is sparse", &matches!(x, Regressors::Sparse(_))),
+                ("the number or the names of the columns of `x`", &(cols, names)),
+            ])?;
             with_columns(x, family, runner, |x| {
                 Task::new(sample, (x, has_faults), (family, alpha), options, runner)?.path(runner)
             })
         })
     };
-    match fit(&data, false) {
+    match team.attempt(|| fit(&data, false))? {
         Err(failure) if failure.kind() == ErrorKind::Data => {
-            let Some(y) = without_missing(&data, x).map_err(|error| error.within(own.key))? else {
-                return Err(failure);
-            };
-            fit(&Data { y: Some(y[..].into()), ..data.clone() }, true)
+            let y = without_missing(&data, x).map_err(|error| error.within(own.key))?;
+            match (team.any(y.is_some())?, y) {
+                (_, Some(y)) => fit(&Data { y: Some(y[..].into()), ..data.clone() }, true),
+                (true, None) => fit(&data, false),
+                (false, None) => Err(failure),
+            }
         }
         outcome => outcome,
     }
@@ -72,7 +94,7 @@ fn with_columns<T>(
         Regressors::Dense(given)
             if !given.has_contiguous_columns() && rows * cols <= MOST_COPIED && !is_read_twice =>
         {
-            let copy = Dense::new(given, None, false).copy(&Vec::from_iter(0..cols), runner)?;
+            let copy = Dense::new(given, false).copy(&Vec::from_iter(0..cols), runner)?;
             let matrix = Matrix::column_major(&copy, rows, cols)?;
             let names: Option<Vec<_>> = (0..cols).map(|col| given.name(col)).collect();
             body(Regressors::Dense(&match names {
@@ -143,8 +165,8 @@ fn check(data: &Data, x: Regressors, alpha: f64, options: &Options) -> Result<()
             "`lambdas` is set, so `lambda_count` and `lambda_ratio` do not apply"
         ));
     }
-    if options.all_reduce.is_some() {
-        return Err(error!(Option, "a path needs all the rows in one process"));
+    if options.processes.is_some() && penalty.measure == Some(Measure::Auc) {
+        return Err(needs_order("the `measure` AUC"));
     }
     super::folds::check(penalty, rows)
 }

@@ -1,10 +1,11 @@
 //! Which fold each row is in.
 
-use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
 
 use crate::buffer::Buffer;
+use crate::data::Vector;
+use crate::engine::team::Team;
 use crate::error::{Result, error};
 use crate::options::Penalty;
 
@@ -30,48 +31,126 @@ fn check_count(count: usize) -> Result<()> {
     match count {
         ..2 => Err(error!(Argument, "cross-validation needs two folds or more")),
         2..=MOST_FOLDS => Ok(()),
-        _ => Err(error!(TooLarge, "{count} folds are more than the limit of {MOST_FOLDS}")),
+        _ => Err(error!(TooLarge, "there are more folds than the limit of {MOST_FOLDS}")),
     }
 }
 
-/// The rows that are used, fold after fold and then in order; and where each fold ends. There are
-/// none if no folds were asked for.
-pub fn assign(penalty: &Penalty, weights: &[f64]) -> Result<(Buffer<usize>, Vec<usize>)> {
-    if penalty.folds.is_none() && penalty.random_folds.is_none() {
-        return Ok(Default::default());
-    }
-    let mut used = (0..weights.len()).filter(|&row| weights[row] > 0.0);
-    let mut rows = Buffer::collect((0..used.clone().count()).map(|_| used.next().unwrap_or(0)))?;
-    let ends: Vec<_> = match (&penalty.folds, penalty.random_folds) {
-        (Some(folds), _) => {
-            if let Some(row) = rows.iter().find(|&&row| folds.get(row).is_nan()) {
-                return Err(error!(Data, "`folds` is NaN in row {} (counting from 1)", row + 1));
-            }
-            let label = |row: &usize| folds.get(*row) + 0.0;
-            rows.sort_unstable_by(|a, b| label(a).total_cmp(&label(b)).then(a.cmp(b)));
-            let folds = || rows.chunk_by(|a, b| label(a) == label(b));
-            check_count(folds().count())?;
-            folds()
-                .scan(0, |end, fold| Some(*end + fold.len()).inspect(|own| *end = *own))
-                .collect()
-        }
-        (None, random) => {
-            let (count, seed) = random.unwrap_or_default();
-            if count > rows.len() {
-                return Err(error!(
-                    Argument,
-                    "{count} folds are more than the {} rows used",
-                    rows.len()
-                ));
-            }
-            rows.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
-            let len = rows.len();
-            let ends = (0..=count).map(|fold| len * fold / count);
-            ends.clone()
-                .zip(ends.clone().skip(1))
-                .for_each(|(start, end)| rows[start..end].sort_unstable());
-            ends.skip(1).collect()
-        }
+/// This process's rows that are used, fold after fold and then in order; and where each fold ends.
+/// There are none if no folds were asked for.
+pub fn assign(
+    penalty: &Penalty,
+    weights: &[f64],
+    team: &Team,
+) -> Result<(Buffer<usize>, Vec<usize>)> {
+    let used = (0..weights.len()).filter(|&row| weights[row] > 0.0);
+    let (folds, count) = match (&penalty.folds, penalty.random_folds) {
+        (Some(labels), _) => by_label(labels, used.clone(), team)?,
+        (None, Some((count, seed))) => (at_random(used.clone().count(), count, seed, team)?, count),
+        (None, None) => return Ok(Default::default()),
     };
+    // Each fold's next place starts where the one before ends, and so finishes at its own end.
+    let (mut rows, mut ends) = (Buffer::zeros(folds.len())?, vec![0; count + 1]);
+    folds.iter().for_each(|&fold| ends[fold as usize + 1] += 1);
+    (1..count).for_each(|fold| ends[fold] += ends[fold - 1]);
+    for (row, &fold) in used.zip(folds.iter()) {
+        rows[ends[fold as usize]] = row;
+        ends[fold as usize] += 1;
+    }
+    ends.truncate(count);
     Ok((rows, ends))
+}
+
+/// The fold of each row that is `used`, and the number of folds.
+fn by_label(
+    labels: &Vector,
+    used: impl Iterator<Item = usize> + Clone,
+    team: &Team,
+) -> Result<(Buffer<u32>, usize)> {
+    let find = |known: &[f64], row: usize| {
+        known.binary_search_by(|own| own.total_cmp(&(labels.get(row) + 0.0)))
+    };
+    let mut known = Vec::new();
+    for row in used.clone() {
+        if labels.get(row).is_nan() {
+            return Err(error!(Data, "`folds` is NaN in row {} (counting from 1)", row + 1));
+        }
+        if let Err(place) = find(&known, row) {
+            known.insert(place, labels.get(row) + 0.0);
+            check_count(known.len().max(2))?;
+        }
+    }
+    let (known, mut folds) = (team.union(known)?, Buffer::zeros(used.clone().count())?);
+    check_count(known.len())?;
+    folds.iter_mut().zip(used).for_each(|(own, row)| *own = find(&known, row).unwrap_or(0) as u32);
+    Ok((folds, known.len()))
+}
+
+/// The fold of each of this process's `len` rows: the rows of all are shuffled, and dealt in turn.
+fn at_random(len: usize, count: usize, seed: u64, team: &Team) -> Result<Buffer<u32>> {
+    let [before, total] = team.among(len)?;
+    if count > total {
+        return Err(error!(Argument, "{count} folds are more than the {total} rows used"));
+    }
+    let shuffle = Shuffle::new(total, seed);
+    Buffer::collect((before..before + len).map(|row| (shuffle.place(row) % count) as u32))
+}
+
+/// A random order of some rows, in which any one's place can be found without the others'. It is a
+/// Feistel network on the next power of four, applied until it lands among the rows.
+struct Shuffle {
+    len: u64,
+    half: u32,
+    keys: [u64; 8],
+}
+
+impl Shuffle {
+    fn new(len: usize, seed: u64) -> Self {
+        let mut draw = Xoshiro256PlusPlus::seed_from_u64(seed);
+        // Halves of under three bits mix poorly.
+        let half = (usize::BITS - len.leading_zeros()).div_ceil(2).max(3);
+        Self { len: len as u64, half, keys: std::array::from_fn(|_| draw.next_u64()) }
+    }
+
+    fn place(&self, row: usize) -> usize {
+        let round = |place: u64, key: &u64| {
+            let (left, right) = (place >> self.half, place & ((1 << self.half) - 1));
+            let mixed = (right ^ key).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            let hash = (mixed ^ (mixed >> 31)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+            right << self.half | (left ^ hash >> (64 - self.half))
+        };
+        let mut place = row as u64;
+        loop {
+            place = self.keys.iter().fold(place, round);
+            if place < self.len {
+                return place as usize;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shuffle_gives_each_row_a_place_of_its_own() {
+        for len in [1, 2, 63, 64, 65, 1000] {
+            let shuffle = Shuffle::new(len, len as u64);
+            let mut places = Vec::from_iter((0..len).map(|row| shuffle.place(row)));
+            places.sort_unstable();
+            assert!(places.into_iter().eq(0..len));
+        }
+    }
+
+    #[test]
+    fn two_neighbours_take_every_pair_of_places_equally_often() {
+        let mut counts = [0.0; 100];
+        for shuffle in (0..18_000).map(|seed| Shuffle::new(10, seed)) {
+            counts[10 * shuffle.place(4) + shuffle.place(5)] += 1.0;
+        }
+        let pairs = (0..100).filter(|pair| pair % 11 != 0);
+        let statistic: f64 = pairs.map(|pair| f64::powi(counts[pair] - 200.0, 2) / 200.0).sum();
+        // The 99.9% point of χ² on 89 degrees of freedom.
+        assert!(statistic < 136.0, "{statistic}");
+    }
 }

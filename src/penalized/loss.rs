@@ -1,7 +1,7 @@
 //! What a path needs of its outcome. The likelihoods are those of the models without a penalty.
 
 use super::dense::Dense;
-use super::design::{Design, MOST_GRAM};
+use super::design::{Design, MOST_GRAM, Size};
 use crate::buffer::Buffer;
 use crate::data::Matrix;
 use crate::data::block::Block;
@@ -63,15 +63,15 @@ pub trait Loss: Sync {
     fn excess(
         &self,
         _index: &[f64],
-        _design: &dyn Design,
+        _design: (&dyn Design, Size),
         _cols: &[usize],
         _runner: &Runner,
     ) -> Result<Option<Vec<f64>>> {
         Ok(None)
     }
 
-    /// Returns the loss, and replaces each index by minus its derivative. Each vector of `curvatures`,
-    /// if there are any, gets a stand-in for the second derivative by its index.
+    /// Returns this process's part of the loss, and replaces each index by minus its derivative. Each
+    /// vector of `curvatures`, if there are any, gets a stand-in for the second derivative by its index.
     fn evaluate(&self, indices: &mut [&mut [f64]], curvatures: &mut [&mut [f64]]) -> Result<f64>;
 }
 
@@ -160,7 +160,7 @@ impl Loss for RowLoss<'_> {
 pub struct CoxLoss {
     /// The risk sets.
     pub sets: RiskSets,
-    /// The total weight of their rows.
+    /// The total weight of their rows, over all the processes.
     pub weight: f64,
     ties: Ties,
     level: Level,
@@ -169,9 +169,10 @@ pub struct CoxLoss {
 
 impl CoxLoss {
     /// The loss on some risk sets.
-    pub fn new(sets: RiskSets, ties: Ties, level: Level) -> Self {
-        let weight = (0..sets.rows.len()).map(|place| sets.weight(place)).sum();
-        Self { saturated: sets.saturated(ties), sets, weight, ties, level }
+    pub fn new(sets: RiskSets, ties: Ties, runner: &Runner) -> Result<Self> {
+        let weight =
+            runner.team.total((0..sets.rows.len()).map(|place| sets.weight(place)).sum())?;
+        Ok(Self { saturated: sets.saturated(ties), sets, weight, ties, level: runner.level })
     }
 
     /// The hazards at an index, and the log-likelihood.
@@ -194,13 +195,14 @@ impl Loss for CoxLoss {
     fn excess(
         &self,
         index: &[f64],
-        design: &dyn Design,
+        (design, size): (&dyn Design, Size),
         cols: &[usize],
         runner: &Runner,
     ) -> Result<Option<Vec<f64>>> {
         let (sets, len) = (&self.sets, self.sets.steps.len());
-        let copied = len.max(design.cells() / design.shape()[1]) * cols.len();
-        if len == 0 || copied > MOST_COPIED || cols.len() > design.gram_limit().max(MOST_GRAM / 3) {
+        let steps = runner.team.total(len as f64)? as usize;
+        let copied = steps.max(size.cells / design.shape()[1]) * cols.len();
+        if steps == 0 || copied > MOST_COPIED || cols.len() > size.gram_limit.max(MOST_GRAM / 3) {
             return Ok(None);
         }
         let ((hazards, _), packed) = (self.hazards(index)?, design.pack(cols, runner)?);
@@ -208,7 +210,7 @@ impl Loss for CoxLoss {
         let mut means = Buffer::zeros(len * cols.len())?;
         runner.run(
             30 * rows.len() * cols.len(),
-            means.chunks_mut(len).enumerate(),
+            means.chunks_mut(len.max(1)).enumerate(),
             &|(j, means)| {
                 let mut spare = Buffer::zeros(index.len())?;
                 let x = packed.entries(j).spread(&mut spare);
@@ -221,9 +223,7 @@ impl Loss for CoxLoss {
         )?;
         let weights = Buffer::collect(sets.steps.iter().map(|step| step.deaths / self.weight))?;
         let means = Matrix::column_major(&means, len, cols.len())?;
-        Dense::new(&means, None, false)
-            .gram(&Vec::from_iter(0..cols.len()), &weights, runner)
-            .map(Some)
+        Dense::new(&means, false).gram(&Vec::from_iter(0..cols.len()), &weights, runner).map(Some)
     }
 
     fn evaluate(&self, indices: &mut [&mut [f64]], curvatures: &mut [&mut [f64]]) -> Result<f64> {

@@ -99,7 +99,7 @@ impl Path {
             let mut values = Buffer::zeros(out.len())?;
             let mut vectors: Vec<_> = values.chunks_mut(rows.max(1)).collect();
             add_indices(
-                &*x.design(None, false)?,
+                &*x.design(None, false, &runner.team)?,
                 &[step],
                 &Vec::from_iter(0..cols),
                 &mut vectors,

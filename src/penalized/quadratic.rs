@@ -7,11 +7,11 @@
 use std::sync::Arc;
 
 use super::descent::{Surface, descend};
-use super::design::{Design, Packed};
+use super::design::{Design, MOST_GRAM, Packed, Size};
 use super::penalty::Term;
 use crate::buffer::Buffer;
 use crate::engine::runner::Runner;
-use crate::error::{Result, zeros};
+use crate::error::{Result, error, zeros};
 use crate::math::ldl::{add_scaled, dot};
 use crate::math::simd::{Level, dispatch};
 
@@ -34,7 +34,7 @@ enum Form<'a> {
 impl<'a> Quadratic<'a> {
     /// One model for each vector of curvatures, less any `excess`: see [`super::loss::Loss::excess`].
     pub fn all(
-        (design, cols): (&'a dyn Design, &[usize]),
+        (design, size, cols): (&'a dyn Design, Size, &[usize]),
         curvatures: Vec<Buffer<f64>>,
         excess: Option<Vec<f64>>,
         centred: bool,
@@ -43,8 +43,18 @@ impl<'a> Quadratic<'a> {
         let (mut packed, mut models) = (None, Vec::new());
         // Many classes' Gram matrices would together be too large.
         let fits = curvatures.len() * cols.len() * cols.len() < 1 << 25;
+        // Descent on the columns themselves would need a sum across processes for each coordinate.
+        let needs_gram = !runner.team.is_alone();
+        if needs_gram && !(fits && cols.len() <= MOST_GRAM) {
+            return Err(error!(
+                TooLarge,
+                "the path works on {} columns at once, and under the option `processes` the limit \
+                 is {MOST_GRAM}, or fewer with many classes; stop at a larger lambda",
+                cols.len()
+            ));
+        }
         for curvature in curvatures {
-            let gram = (fits && (excess.is_some() || cols.len() <= design.gram_limit()))
+            let gram = (fits && (needs_gram || excess.is_some() || cols.len() <= size.gram_limit))
                 .then(|| design.gram(cols, &curvature, runner))
                 .transpose()?;
             models.push(match gram {

@@ -3,10 +3,11 @@
 use std::array::from_fn;
 use std::borrow::Cow;
 
-use super::design::{Design, Entries, Packed, Survey};
+use super::design::{Design, Entries, Packed, Survey, beyond_rounding};
 use crate::buffer::Buffer;
 use crate::engine::runner::Runner;
 use crate::engine::sort::check_length;
+use crate::engine::team::Team;
 use crate::error::{Result, error, grow, zeros};
 use crate::math::simd::{Level, dispatch};
 use crate::risk::sums::Row;
@@ -113,14 +114,22 @@ impl<'a> Sparse<'a> {
     }
 
     /// See [`super::Regressors::design`]. The values are copied only if some must change.
-    pub(super) fn design(&self, origin: Option<usize>, has_faults: bool) -> Result<Sparse<'_>> {
-        let origin_of = |ends: &[usize]| {
-            let row = origin.filter(|_| ends[1] - ends[0] == self.len)?;
+    pub(super) fn design(
+        &self,
+        origin: Option<usize>,
+        has_faults: bool,
+        team: &Team,
+    ) -> Result<Sparse<'_>> {
+        let has_gaps = |ends: &[usize]| f64::from(ends[1] - ends[0] < self.len);
+        let gaps = team.summed(Ok(self.starts.windows(2).map(has_gaps).collect()))?;
+        let origin_of = |(ends, gaps): (&[usize], f64)| {
+            let row = origin.filter(|_| gaps == 0.0)?;
             let at = self.rows[ends[0]..ends[1]].iter().position(|&own| own as usize == row)?;
             Some(self.values[ends[0] + at]).filter(|own| own.is_finite())
         };
-        let origins: Vec<_> =
-            self.starts.windows(2).map(|ends| origin_of(ends).unwrap_or(0.0)).collect();
+        let mut origins: Vec<_> =
+            self.starts.windows(2).zip(gaps).map(|own| origin_of(own).unwrap_or(0.0)).collect();
+        team.merge(&mut origins)?;
         let mut values = Cow::from(&self.values[..]);
         if has_faults || origins.iter().any(|own| *own != 0.0) {
             let mut moved = zeros(values.len())?;
@@ -188,7 +197,7 @@ impl<'a> Sparse<'a> {
         &self,
         (height, cols): (usize, &[usize]),
         runner: &Runner,
-        cell: impl Fn(usize, Entries) -> f64 + Sync,
+        cell: impl Fn(usize, usize) -> f64 + Sync,
     ) -> Result<Vec<f64>> {
         let mut panel = zeros(height * cols.len())?;
         let rows = panel.chunks_mut(cols.len().max(1)).enumerate();
@@ -199,11 +208,11 @@ impl<'a> Sparse<'a> {
             height * self.work(cols),
             bands.collect::<Vec<_>>().into_iter(),
             &|(k, (out, cols))| {
-                out.iter_mut().zip(cols).for_each(|(out, &col)| *out = cell(k, self.entries(col)));
+                out.iter_mut().zip(cols).for_each(|(out, &col)| *out = cell(k, col));
                 Ok(())
             },
         )?;
-        Ok(panel)
+        runner.team.sum(&mut panel).map(|()| panel)
     }
 }
 
@@ -220,7 +229,7 @@ impl Design for Sparse<'_> {
         self.origins.get(col).copied().unwrap_or(0.0)
     }
 
-    fn gram_limit(&self) -> usize {
+    fn gram_limit(&self, _: usize) -> usize {
         // It costs a sweep for every four columns.
         120
     }
@@ -242,27 +251,34 @@ impl Design for Sparse<'_> {
             }
             Ok(())
         })?;
-        Ok(gram)
+        runner.team.sum(&mut gram).map(|()| gram)
     }
 
     fn survey(&self, weights: &[f64], vectors: &[&[f64]], runner: &Runner) -> Result<Survey> {
         let all = Vec::from_iter(0..self.shape()[1]);
         let mut products = self.project(&all, &[vectors, &[weights]].concat(), runner)?;
-        let variances =
-            self.panel((1, &all), runner, |_, column| column.moments(weights, 1.0, true)[1])?;
-        Ok(Survey { means: products.split_off(vectors.len() * all.len()), variances, products })
+        let means = products.split_off(vectors.len() * all.len());
+        let share = if runner.team.is_alone() { 1.0 } else { weights.iter().sum() };
+        let mut variances = self.panel((1, &all), runner, |_, col| {
+            self.entries(col).squares_about(means[col], weights, share)
+        })?;
+        for (variance, mean) in variances.iter_mut().zip(&means) {
+            *variance = beyond_rounding(*variance, mean * mean);
+        }
+        Ok(Survey { means, variances, products })
     }
 
     fn project(&self, cols: &[usize], vectors: &[&[f64]], runner: &Runner) -> Result<Vec<f64>> {
         if !self.repays_interleaving(cols, vectors.len()) {
-            return self.panel((vectors.len(), cols), runner, |k, column| column.dot(vectors[k]));
+            let product = |k: usize, col| self.entries(col).dot(vectors[k]);
+            return self.panel((vectors.len(), cols), runner, product);
         }
         let (mut panel, level) = (zeros(vectors.len() * cols.len())?, runner.level);
         let groups = panel.chunks_mut(GROUP * cols.len()).zip(vectors.chunks(GROUP));
         runner.run(vectors.len() * self.work(cols), groups, &|(panel, vectors)| {
             self.project_group(cols, vectors, panel, level)
         })?;
-        Ok(panel)
+        runner.team.sum(&mut panel).map(|()| panel)
     }
 
     fn combine(

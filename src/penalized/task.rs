@@ -1,7 +1,7 @@
 //! A path's checked data, from which it is set up under any weights: the sample's, or a fold's.
 
 use super::batch::Problem;
-use super::design::{Design, Regressors};
+use super::design::{Design, Regressors, Size};
 use super::loss::{CoxLoss, Loss, PathFamily, RowLoss};
 use super::penalty::Term;
 use super::solver::{Limits, Solver};
@@ -13,6 +13,7 @@ use crate::data::{Data, Vector, WeightKind, Weights};
 use crate::engine::pass::Pass;
 use crate::engine::runner::Runner;
 use crate::engine::scan::tally;
+use crate::engine::team::Team;
 use crate::error::{Result, error};
 use crate::models::estimator::every_row;
 use crate::models::{binary, categories, spell};
@@ -24,6 +25,7 @@ pub(super) struct Task<'a> {
     pub family: PathFamily,
     pub sample: Sample<'a>,
     pub design: Box<dyn Design + 'a>,
+    pub size: Size,
     /// Each is 0 on the rows that are not used. The weights add to 1.
     pub y: Buffer<f64>,
     pub offset: Buffer<f64>,
@@ -33,6 +35,15 @@ pub(super) struct Task<'a> {
     pub alpha: f64,
     /// If the model has no constant, the design with origins, which gives the variances.
     centred: Option<Box<dyn Design + 'a>>,
+}
+
+/// The first row of the greatest weight, if this process has it.
+fn heaviest(weights: &[f64], team: &Team) -> Result<Option<usize>> {
+    let first_greatest =
+        |values: &[f64]| (0..values.len()).rev().max_by(|&a, &b| values[a].total_cmp(&values[b]));
+    let own = first_greatest(weights);
+    let all = team.gather([own.map_or(0.0, |row| weights[row])])?;
+    Ok(own.filter(|_| first_greatest(all.as_flattened()) == Some(team.rank())))
 }
 
 impl<'a> Task<'a> {
@@ -81,12 +92,14 @@ impl<'a> Task<'a> {
             Buffer::collect((0..if vector.is_some() { rows } else { 0 }).map(value))
         };
         let (y, offset) = (used(&data.y)?, used(&data.offset)?);
-        let heaviest = (0..rows).rev().max_by(|&a, &b| weights[a].total_cmp(&weights[b]));
-        let (mut design, mut centred) = (x.design(heaviest, has_faults)?, None);
+        let team = &runner.team;
+        let (mut design, mut centred) =
+            (x.design(heaviest(&weights, team)?, has_faults, team)?, None);
         if options.no_intercept && family != PathFamily::Cox {
-            centred = Some(std::mem::replace(&mut design, x.design(None, has_faults)?));
+            centred = Some(std::mem::replace(&mut design, x.design(None, has_faults, team)?));
         }
-        Ok(Self { family, sample, design, y, offset, weights, options, x, alpha, centred })
+        let size = Size::of(&*design, team)?;
+        Ok(Self { family, sample, design, size, y, offset, weights, options, x, alpha, centred })
     }
 
     /// The loss of a Cox model on the rows that have a weight.
@@ -107,7 +120,7 @@ impl<'a> Task<'a> {
         if given.is_none() {
             (sets.weights, sets.repeated) = (None, false);
         }
-        Ok(CoxLoss::new(sets, self.options.ties.unwrap_or(Ties::Efron), runner.level))
+        CoxLoss::new(sets, self.options.ties.unwrap_or(Ties::Efron), runner)
     }
 
     /// The loss under some weights that add to 1.
@@ -123,8 +136,8 @@ impl<'a> Task<'a> {
         })
     }
 
-    /// The weighted mean of a function of each row's outcome and offset.
-    fn mean(&self, weights: &[f64], value: impl Fn(f64, f64) -> f64) -> f64 {
+    /// The weighted sum, over this process's rows, of a function of the outcome and the offset.
+    fn weighted(&self, weights: &[f64], value: impl Fn(f64, f64) -> f64) -> f64 {
         let offsets = self.offset.iter().chain(std::iter::repeat(&0.0));
         weights
             .iter()
@@ -135,38 +148,36 @@ impl<'a> Task<'a> {
     }
 
     /// The constants that fit the outcome's mean, and the spread of what they leave.
-    fn constants(&self, weights: &[f64]) -> (Vec<f64>, f64) {
+    fn constants(&self, weights: &[f64], team: &Team) -> Result<(Vec<f64>, f64)> {
         let (Classes { labels, .. }, free) =
             (&self.sample.classes, f64::from(self.centred.is_none()));
         let log = |mean: f64| mean.clamp(1e-300, 1e300).ln();
-        let (mean, shift) = (self.mean(weights, |y, _| y), self.mean(weights, |_, offset| offset));
+        let mean = team.total(self.weighted(weights, |y, _| y))?;
+        let shift = team.total(self.weighted(weights, |_, offset| offset))?;
         let (constants, spread) = match self.family {
             PathFamily::Gaussian => {
                 let centre = free * (mean - shift);
-                (vec![centre], self.mean(weights, |y, offset| (y - offset - centre).powi(2)).sqrt())
+                let squares = self.weighted(weights, |y, offset| (y - offset - centre).powi(2));
+                (vec![centre], team.total(squares)?.sqrt())
             }
             PathFamily::Binomial => {
                 (vec![(log(mean) - log(1.0 - mean)).clamp(-40.0, 40.0) - shift], 1.0)
             }
-            PathFamily::Poisson => (
-                vec![
-                    log(mean) - shift - log(self.mean(weights, |_, offset| (offset - shift).exp())),
-                ],
-                mean,
-            ),
-            PathFamily::Multinomial => (
-                labels
-                    .iter()
-                    .map(|&label| log(self.mean(weights, |y, _| f64::from(y == label))).max(-40.0))
-                    .collect(),
-                1.0,
-            ),
+            PathFamily::Poisson => {
+                let exposure = self.weighted(weights, |_, offset| (offset - shift).exp());
+                (vec![log(mean) - shift - log(team.total(exposure)?)], mean)
+            }
+            PathFamily::Multinomial => {
+                let share = |&label: &f64| self.weighted(weights, |y, _| f64::from(y == label));
+                let shares = team.summed(Ok(labels.iter().map(share).collect()))?;
+                (shares.into_iter().map(|share| log(share).max(-40.0)).collect(), 1.0)
+            }
             PathFamily::Cox => (vec![0.0], 1.0),
         };
-        (
+        Ok((
             constants.into_iter().map(|own| free * own).collect(),
             if spread > 0.0 { spread } else { 1.0 },
-        )
+        ))
     }
 
     /// A solver that has fitted all that has no penalty; the loss of the constants alone; and the λ
@@ -181,12 +192,13 @@ impl<'a> Task<'a> {
             (&*self.design, self.options, self.family == PathFamily::Gaussian);
         let problem = Problem {
             design,
+            size: self.size,
             loss,
             offset: &self.offset,
             has_constant: self.centred.is_none(),
             is_quadratic,
         };
-        let (constants, spread) = self.constants(weights);
+        let (constants, spread) = self.constants(weights, &runner.team)?;
         // The rounding of an index grows with the constant in it.
         let rounding =
             2e-14 * (spread + if is_quadratic { 0.02 * constants[0].abs() } else { 0.0 });
@@ -272,9 +284,9 @@ impl<'a> Task<'a> {
             largest = 0.0;
         }
         solver.limits.fallback = if options.tolerance.is_none() { 1e-4 * steepest } else { 0.0 };
-        let loosest = if design.shape()[0] < 5 * cols { 1e-4 } else { 2e-5 };
+        let loosest = if self.size.rows < 5 * cols { 1e-4 } else { 2e-5 };
         let tolerance =
-            options.tolerance.unwrap_or((1e-11 * design.cells() as f64).clamp(1e-8, loosest));
+            options.tolerance.unwrap_or((1e-11 * self.size.cells as f64).clamp(1e-8, loosest));
         solver.limits.tolerance = (tolerance * steepest).max(rounding);
         solver.limits.finest = solver.limits.tolerance.min(1e-9 * steepest).max(rounding);
         Ok((solver, null.point.loss, largest))

@@ -11,6 +11,7 @@ use super::task::Task;
 use crate::buffer::Buffer;
 use crate::data::Vector;
 use crate::engine::runner::Runner;
+use crate::engine::team::Team;
 use crate::error::{Result, error};
 use crate::options::{Measure, Options, Stage};
 use crate::roc::auc;
@@ -48,14 +49,19 @@ pub(super) fn run(task: &Task, steps: &[Step], runner: &Runner) -> Result<Option
             measure.label()
         ));
     }
-    let (rows, ends) = assign(penalty, &task.weights)?;
+    let team = &runner.team;
+    let (rows, ends) = assign(penalty, &task.weights, team)?;
     let folds: Vec<_> =
         [0].iter().chain(&ends).zip(&ends).map(|(&start, &end)| &rows[start..end]).collect();
     runner.enter(Stage::Validating);
     let mut scores = Vec::new();
-    for folds in folds.chunks(if task.design.cells() < SIDE_BY_SIDE { GROUP } else { 1 }) {
-        let weights =
-            folds.iter().map(|fold| without(&task.weights, fold)).collect::<Result<Vec<_>>>()?;
+    // Only the calling thread can sum across processes.
+    let side_by_side = task.size.cells < SIDE_BY_SIDE && team.is_alone();
+    for folds in folds.chunks(if side_by_side { GROUP } else { 1 }) {
+        let weights = folds
+            .iter()
+            .map(|fold| without(&task.weights, fold, team))
+            .collect::<Result<Vec<_>>>()?;
         let losses =
             weights.iter().map(|own| task.loss(own, runner)).collect::<Result<Vec<_>>>()?;
         let mut solvers = Vec::new();
@@ -64,12 +70,12 @@ pub(super) fn run(task: &Task, steps: &[Step], runner: &Runner) -> Result<Option
             solver.aim(&lambdas, largest);
             solvers.push(solver);
         }
-        finish(&mut solvers, task.design.cells(), runner)?;
+        finish(&mut solvers, task.size.cells, runner)?;
         for (solver, fold) in solvers.iter().zip(folds) {
             if solver.steps.is_empty() {
                 return Err(unsolved(lambdas[0]).within("cross-validation"));
             }
-            let size: f64 = fold.iter().map(|&row| task.weights[row]).sum();
+            let size = team.total(fold.iter().map(|&row| task.weights[row]).sum())?;
             let own = match task.family {
                 PathFamily::Cox => score_times(task, (fold, size), &solver.steps, measure, runner)?,
                 _ => score_rows(task, (fold, size), &solver.steps, measure, runner)?,
@@ -90,10 +96,10 @@ pub(super) fn run(task: &Task, steps: &[Step], runner: &Runner) -> Result<Option
 }
 
 /// The weights without some rows, adding to 1 again.
-fn without(weights: &[f64], fold: &[usize]) -> Result<Buffer<f64>> {
+fn without(weights: &[f64], fold: &[usize], team: &Team) -> Result<Buffer<f64>> {
     let mut rest = Buffer::collect(weights.iter().copied())?;
     fold.iter().for_each(|&row| rest[row] = 0.0);
-    let total: f64 = rest.iter().sum();
+    let total = team.total(rest.iter().sum())?;
     rest.iter_mut().for_each(|weight| *weight /= total);
     Ok(rest)
 }
@@ -126,9 +132,10 @@ fn each_step(
 ) -> Result<Vec<f64>> {
     let (rows, mut scores) = (design.shape()[0], Vec::new());
     let indices = steps.first().map_or(1, |step| step.constants.len());
-    for steps in steps.chunks(((1 << 22) / (rows * indices)).clamp(1, 16)) {
+    for steps in steps.chunks(((1 << 22) / (rows * indices).max(1)).clamp(1, 16)) {
         let mut values = Buffer::zeros(steps.len() * indices * rows)?;
-        let mut vectors: Vec<_> = values.chunks_mut(rows).collect();
+        let (mut rest, count) = (&mut values[..], steps.len() * indices);
+        let mut vectors: Vec<_> = (0..count).filter_map(|_| rest.split_off_mut(..rows)).collect();
         vectors.iter_mut().for_each(|vector| vector[..offset.len()].copy_from_slice(offset));
         add_indices(design, steps, cols, &mut vectors, runner)?;
         for vectors in vectors.chunks_mut(indices) {
@@ -189,7 +196,7 @@ fn score_rows(
         scores = each_step((design, &offset), (steps, &cols), runner, &mut score)?;
         Ok(())
     })?;
-    Ok(scores)
+    runner.team.summed(Ok(scores))
 }
 
 /// The same for a Cox model. A fold's deviance is what it adds to that of the other rows.
@@ -206,7 +213,9 @@ fn score_times(
         let whole = task.cox_loss(&task.weights, runner)?;
         let losses =
             each_step(design, (steps, &all), runner, |indices| whole.evaluate(indices, &mut []))?;
-        return Ok(losses
+        return Ok(runner
+            .team
+            .summed(Ok(losses))?
             .iter()
             .zip(steps)
             .map(|(whole, step)| 2.0 * (whole - (1.0 - size) * step.loss) / size)
@@ -217,7 +226,8 @@ fn score_times(
     let (sets, mut parts) = (task.cox_loss(&weights, runner)?.sets, Buffer::zeros(fold.len())?);
     each_step(design, (steps, &all), runner, |indices| {
         let comparison = Comparison::new(&sets, &[Vector::from(&*indices[0])], runner)?;
-        let [concordant, tied, pairs] = comparison.as_events(&mut parts, runner)?;
+        let [concordant, tied, pairs] =
+            runner.team.totals(comparison.as_events(&mut parts, runner)?)?;
         Ok((concordant + 0.5 * tied) / pairs)
     })
 }

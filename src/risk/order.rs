@@ -6,8 +6,10 @@ use crate::data::rows::Rows;
 use crate::data::sample::Sample;
 use crate::engine::pass::Pass;
 use crate::engine::runner::Runner;
+use crate::engine::scan::tally;
 use crate::engine::sort::{self, Item, check_length, sort};
-use crate::error::{Result, error};
+use crate::engine::team::Team;
+use crate::error::Result;
 
 /// Times are tied within this share of the typical time. It is √ε, as in R's survival.
 const TIED: f64 = 1.4901161193847656e-8;
@@ -29,14 +31,11 @@ impl Order {
     /// time after its censored rows. The sample must have been counted.
     pub fn new(sample: &Sample, labels: &[Vector], runner: &Runner) -> Result<Self> {
         check_length(sample.rows)?;
-        if runner.options.all_reduce.is_some() {
-            return Err(error!(Option, "risk sets need all the rows in one process"));
-        }
         let mut items = censored_then_events(sample, runner)?;
         let mut spare = Buffer::zeros(items.len())?;
         sort(&mut items, &mut spare, runner)?;
         let mut times = rank(&mut items)?;
-        let tolerance = tolerance(&times);
+        let tolerance = tolerance(&times, &runner.team)?;
         if snap(&mut times, tolerance) {
             regroup(&mut items, &times);
         }
@@ -50,7 +49,13 @@ impl Order {
 
 /// The rows in use, keyed by falling time and tagged by the event.
 fn censored_then_events(sample: &Sample, runner: &Runner) -> Result<Buffer<Item>> {
-    let [_, events, censored] = sample.tally.side_rows.map(|rows| rows as usize);
+    let mut sides = sample.tally.side_rows;
+    if !runner.team.is_alone() {
+        let mut own = sample.clone();
+        runner.team.apart(|| tally(&mut own, runner))?;
+        sides = own.tally.side_rows;
+    }
+    let [_, events, censored] = sides.map(|rows| rows as usize);
     let mut items = Buffer::zeros(events + censored)?;
     let (slots, mut next) = (&mut items[..], [0, censored]);
     let pass = Pass { sample, rows: Rows::all(sample.rows), equations: &[], sums: 0, scratch: 0 };
@@ -92,11 +97,16 @@ fn rank(items: &mut [Item]) -> Result<Buffer<f64>> {
 
 /// The typical time is the mean size of the distinct ones. A far origin, as of a timestamp, or one
 /// huge value would make that too large, so it is at most a hundred times their spread.
-fn tolerance(times: &[f64]) -> f64 {
-    let Some(&least) = times.last() else { return 0.0 };
-    let mean = times.iter().map(|time| time.abs()).sum::<f64>() / times.len() as f64;
-    let median = times[times.len() / 2];
-    TIED * mean.min(100.0 * (median - least)) + 8.0 * f64::EPSILON * median.abs()
+fn tolerance(times: &[f64], team: &Team) -> Result<f64> {
+    let sizes = times.iter().map(|time| time.abs()).sum();
+    let [sizes, count] = team.totals([sizes, times.len() as f64])?;
+    if count == 0.0 {
+        return Ok(0.0);
+    }
+    let leasts = team.gather([times.last().copied().unwrap_or(f64::INFINITY)])?;
+    let least = leasts.into_iter().flatten().fold(f64::INFINITY, f64::min);
+    let median = team.select(times, count as usize / 2)?;
+    Ok(TIED * (sizes / count).min(100.0 * (median - least)) + 8.0 * f64::EPSILON * median.abs())
 }
 
 /// Moves each time to the first of those that it is tied with, and says whether any moved. Ties do

@@ -101,7 +101,7 @@ impl<'a> Partial<'a> {
     pub fn move_to(&self, theta: &[f64]) -> Result<f64> {
         let mut hazards = self.hazards.borrow_mut();
         self.index(theta, &mut hazards.risk)?;
-        hazards.update()
+        self.runner.team.total(hazards.update()?)
     }
 
     /// A log-likelihood as it is reported. Probability weights count as given, in the risks too.
@@ -129,6 +129,7 @@ impl<'a> Partial<'a> {
             9..=16 => self.pass::<16>(order, weigh),
             _ => self.pass::<WINDOW>(order, weigh),
         }?;
+        self.runner.team.sum(&mut sums)?;
         let mut information = sums.split_off(width);
         if order == Order::Hessian {
             let means = information.split_off(width * width);

@@ -162,7 +162,8 @@ impl Partial<'_> {
             }
             self.combine(&candidate, &mut values)?;
             for sign in [1.0, -1.0] {
-                if self.sets.is_led_by_events(|place| sign * values[place], tolerance)? {
+                let is_led = self.sets.is_led_by_events(|place| sign * values[place], tolerance)?;
+                if !runner.team.any(!is_led)? {
                     add_scaled(&mut total, sign * BOUNDARY / tolerance, &candidate);
                     break;
                 }

@@ -10,7 +10,9 @@ use crate::data::Vector;
 use crate::data::sample::Sample;
 use crate::engine::runner::Runner;
 use crate::engine::sort::{self, Item, sort};
-use crate::error::Result;
+use crate::engine::team::Team;
+use crate::error::{Result, error, zeros};
+use crate::text::exact;
 
 /// Which exit times are steps.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -123,10 +125,34 @@ impl RiskSets {
             sets.weights = Some(sets.gather(|row| sample.weight_scale * weights.values.get(row))?);
         }
         sets.divide(&order, labels.get(1..).unwrap_or_default(), kept)?;
+        if !runner.team.is_alone() {
+            sets.check_whole(sample.data.strata.as_ref(), &runner.team)?;
+        }
         if let Some(entry) = &sample.data.entry {
             sets.delay(&mut order, entry, runner)?;
         }
         Ok(sets)
+    }
+
+    /// Refuses a stratum that has rows in several processes.
+    fn check_whole(&self, strata: Option<&Vector>, team: &Team) -> Result<()> {
+        let label = |own: &Stratum| strata.map_or(0.0, |labels| labels.get(self.member(own)) + 0.0);
+        let mut labels = zeros(self.strata.len())?;
+        labels.iter_mut().zip(self.strata.iter()).for_each(|(slot, own)| *slot = label(own));
+        labels.dedup();
+        let find = |label: &[f64]| labels.binary_search_by(|own| own.total_cmp(&label[0])).ok();
+        team.each_shared((&labels, 1), &find, &mut |_, shared| {
+            let fault = match strata {
+                Some(_) => format!("stratum {} has rows in several", exact(shared[0].0[0])),
+                None => "there are no `strata`".into(),
+            };
+            Err(error!(
+                Option,
+                "risk sets need their rows in order, so under the option `processes` each stratum \
+                 must lie in one process; but {fault}"
+            ))
+        })
+        .map(drop)
     }
 
     /// A value of the caller's row at each place.

@@ -22,7 +22,7 @@ use crate::error::{Result, error};
 use crate::fit::Family;
 use crate::math::tails::critical_value;
 use crate::models::binary::{BINARY, check_varies};
-use crate::models::estimator::{estimate, refuse};
+use crate::models::estimator::{estimate, refuse, refuse_processes};
 use crate::options::{Group, Options};
 use crate::report::{Estimates, Style, Table};
 
@@ -189,7 +189,7 @@ fn with_scores<T>(
     let family = Family { key: "roc", ..BINARY };
     refuse(&family, "offset", data.offset.is_some())?;
     refuse(&family, "clusters", data.clusters.iter().any(Option::is_some))?;
-    refuse(&family, "all_reduce", options.all_reduce.is_some())?;
+    refuse_processes(&family, options)?;
     let rows = data.y.as_ref().map_or(0, Vector::len);
     check_length(rows).map_err(|error| error.within("roc"))?;
     if let Some(score) = scores.iter().find(|score| score.len() != rows) {

@@ -6,7 +6,7 @@ use crate::data::{Data, Matrix, Vector};
 use crate::engine::runner::Runner;
 use crate::error::{Result, error};
 use crate::fit::Family;
-use crate::models::estimator::{estimate, refuse};
+use crate::models::estimator::{estimate, refuse, refuse_processes};
 use crate::models::spell::TIMED;
 use crate::options::{Group, Options, Ties};
 
@@ -22,6 +22,7 @@ pub fn by_groups<T>(
     let family = Family { key: name, equations: EQUATIONS, ties: Some(Ties::Breslow), ..TIMED };
     refuse(&family, "offset", data.offset.is_some())?;
     refuse(&family, "clusters", data.clusters.iter().any(Option::is_some))?;
+    refuse_processes(&family, options)?;
     let rows = data.y.as_ref().map_or(0, Vector::len);
     if let Some(len) = groups.map(Vector::len).filter(|len| *len != rows) {
         return Err(error!(Argument, "{name}: `groups` has {len} rows but `time` has {rows}"));

@@ -7,7 +7,7 @@
 mod round;
 
 use super::anderson::Anderson;
-use super::design::Design;
+use super::design::{Design, Size};
 use super::loss::Loss;
 use super::penalty::Term;
 use super::quadratic::Quadratic;
@@ -21,6 +21,8 @@ use crate::math::ldl::{add_scaled, dot};
 pub struct Problem<'a> {
     /// The columns.
     pub design: &'a dyn Design,
+    /// Their size over all the processes.
+    pub size: Size,
     /// The outcome.
     pub loss: &'a dyn Loss,
     /// What is added to each index. It may be empty.
@@ -165,11 +167,11 @@ impl<'a> Working<'a> {
         if !self.problem.is_quadratic {
             self.write_indices(&mut [(beta, &mut indices)], runner)?;
         }
-        let Problem { design, loss, has_constant, .. } = self.problem;
-        let excess = loss.excess(&indices[0], design, &self.cols, runner)?;
+        let Problem { design, size, loss, has_constant, .. } = self.problem;
+        let excess = loss.excess(&indices[0], (design, size), &self.cols, runner)?;
         loss.evaluate(&mut slices(&mut indices), &mut slices(&mut curvatures))?;
         self.models =
-            Quadratic::all((design, &self.cols), curvatures, excess, has_constant, runner)?;
+            Quadratic::all((design, size, &self.cols), curvatures, excess, has_constant, runner)?;
         Ok(())
     }
 
@@ -204,6 +206,15 @@ impl<'a> Working<'a> {
             }
             Ok(())
         })?;
+        if !runner.team.is_alone() {
+            let mut own: Vec<_> = Vec::new();
+            for Trial { ahead, .. } in trials.iter_mut() {
+                own.extend(ahead.gradient[width - 1..].iter_mut().step_by(width));
+                own.push(&mut ahead.loss);
+            }
+            let sums = runner.team.summed(Ok(own.iter().map(|own| **own).collect()))?;
+            own.into_iter().zip(sums).for_each(|(own, sum)| *own = sum);
+        }
         let vectors: Vec<_> =
             trials.iter().flat_map(|own| own.residuals.iter().map(|own| &own[..])).collect();
         let panel = design.project(&self.cols, &vectors, runner)?;

@@ -178,7 +178,7 @@ impl<'a> Solver<'a> {
 
     /// Solves one batch.
     pub fn advance(&mut self, runner: &Runner) -> Result<()> {
-        let most = MOST_RESIDUALS / (self.problem.design.shape()[0] * self.problem.loss.indices());
+        let most = MOST_RESIDUALS / (self.problem.size.rows * self.problem.loss.indices());
         let lambdas: Vec<_> =
             self.waiting.iter().take(self.size.min(most.max(1))).map(|own| own.0).collect();
         self.choose_columns([lambdas[0], lambdas[lambdas.len() - 1]]);
@@ -273,8 +273,8 @@ impl<'a> Solver<'a> {
             let open: Vec<_> = (0..trials.len()).filter(|&k| !trials[k].is_done()).collect();
             // A pass for the last few costs more than to start them again in the next batch.
             let is_tail = open.first().is_some_and(|&first| 3 * first >= 2 * trials.len());
-            let (rows, width) = (self.problem.design.shape()[0], self.working.width());
-            let passes_dominate = rows > 20 * width && width < self.problem.design.gram_limit();
+            let (rows, width) = (self.problem.size.rows, self.working.width());
+            let passes_dominate = rows > 20 * width && width < self.problem.size.gram_limit;
             if is_tail && passes_dominate && self.waiting.len() > trials.len() {
                 self.spare.extend(trials.drain(open[0]..).map(|trial| trial.residuals));
                 break;

@@ -2,7 +2,7 @@
 
 use super::{Solver, centred};
 use crate::penalized::batch::{Point, Trial, Working};
-use crate::penalized::design::needs_one_gram;
+use crate::penalized::design::{Size, needs_one_gram};
 use crate::penalized::penalty::Term;
 
 /// The nearness of a column that must be worked on. One that is just entering has 1.
@@ -27,8 +27,9 @@ impl Solver<'_> {
 
     /// Chooses the working columns for a batch from one λ to another.
     pub(super) fn choose_columns(&mut self, [next, lambda]: [f64; 2]) {
-        let ([rows, cols], [before, last]) = (self.problem.design.shape(), &self.solutions);
-        let is_dense = self.problem.design.cells() == rows * cols;
+        let (Size { rows, cells, .. }, [before, last]) = (self.problem.size, &self.solutions);
+        let cols = self.terms.len();
+        let is_dense = cells == rows * cols;
         if self.working.cols.len() == cols {
             return;
         }
