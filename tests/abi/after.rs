@@ -16,7 +16,7 @@ fn c(text: &str) -> CString {
 }
 
 impl Problem {
-    /// Lends its rows as a handle. An empty y or z is left unset.
+    /// Lends its rows as a handle. An empty y or z is left unset, unless it is a rank's share.
     pub fn with_data<R>(&self, body: impl FnOnce(&mut mills_data) -> R) -> R {
         let (mut data, [y, x, selected, z], extras) =
             (mills_data_new(), self.views(), self.extras());
@@ -28,13 +28,21 @@ impl Problem {
             (extras.each_ref().map(view), &mut *data);
         let set_indicator =
             if self.estimator.selects() { mills_data_set_selected } else { mills_data_set_treated };
+        let is_given = |len: usize, is_read: bool| len > 0 || (is_read && self.rank.is_some());
         let statuses = [
-            mills_data_set_event(Some(d), Some(&event.vector).filter(|event| event.len > 0)),
+            mills_data_set_event(
+                Some(d),
+                Some(&event.vector).filter(|event| is_given(event.len, self.estimator.is_timed())),
+            ),
             mills_data_set_entry(Some(d), entry),
             mills_data_set_strata(Some(d), strata),
-            set_y(Some(d), Some(&y.vector).filter(|y| y.len > 0)),
-            mills_data_set_x(Some(d), Some(&x.matrix).filter(|x| x.rows > 0)),
-            set_indicator(Some(d), Some(&selected.vector).filter(|selected| selected.len > 0)),
+            set_y(Some(d), Some(&y.vector).filter(|y| is_given(y.len, true))),
+            mills_data_set_x(Some(d), Some(&x.matrix).filter(|x| is_given(x.rows, true))),
+            set_indicator(
+                Some(d),
+                Some(&selected.vector)
+                    .filter(|selected| is_given(selected.len, self.estimator.has_indicator())),
+            ),
             mills_data_set_z(
                 Some(d),
                 Some(&z.matrix).filter(|z| z.cols > 0 && self.estimator != Estimator::Iv),
@@ -300,6 +308,7 @@ impl Fitted {
         row: Option<usize>,
     ) -> Result<Table, Failure> {
         let mut options = mills_options_new();
+        rows.join(&mut options);
         lags.map(|lags| mills_options_set_lags(Some(&mut options), lags));
         row.map(|row| mills_options_set_break(Some(&mut options), row));
         rows.with_data(|data| {

@@ -158,7 +158,9 @@ impl Problem {
             Switching => mills_switching_profile,
             _ => mills_heckman_profile,
         };
-        make(|table, error| unsafe { profile(y, x, s, z, view(&rho), None, table, error) })
+        let mut options = mills_options_new();
+        self.join(&mut options);
+        make(|table, e| unsafe { profile(y, x, s, z, view(&rho), Some(&options), table, e) })
             .map(Table)
     }
 }

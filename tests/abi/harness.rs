@@ -14,6 +14,7 @@ pub use mills::ffi::views::*;
 
 pub use crate::estimators::Estimator;
 pub use crate::layout::*;
+use crate::ranks::Rank;
 pub use crate::results::*;
 
 pub const NAN: f64 = f64::NAN;
@@ -58,9 +59,11 @@ pub struct Problem {
     pub small_sample: bool,
     pub level: Option<f64>,
     pub base: Option<f64>,
+    /// The process that holds these rows, if others hold more.
+    pub rank: Option<Rank>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Failure {
     pub status: mills_status,
     pub message: String,
@@ -85,7 +88,7 @@ pub fn call(
     body: impl FnOnce(Option<&mut *mut mills_error>) -> mills_status,
 ) -> Result<(), Failure> {
     let mut error = null_mut();
-    let status = body(Some(&mut error));
+    let status = crate::allocator::watch(|| body(Some(&mut error)));
     assert_eq!(status == MILLS_OK, error.is_null());
     if status == MILLS_OK {
         return Ok(());
@@ -136,6 +139,7 @@ impl Problem {
             small_sample: true,
             level: None,
             base: None,
+            rank: None,
             endogenous: Vec::new(),
             endogenous_names: Vec::new(),
         }
@@ -201,9 +205,10 @@ impl Problem {
             _ => [y, y],
         };
         let binned = || [0, 1].map(|end| self.y.iter().map(|&y| bin(y)[end]).collect());
+        let has_outcome = !self.y.is_empty() || self.rank.is_some();
         self.row_limits
             .clone()
-            .or_else(|| (self.estimator == Estimator::Intreg && !self.y.is_empty()).then(binned))
+            .or_else(|| (self.estimator == Estimator::Intreg && has_outcome).then(binned))
     }
 
     /// The views of the weights, the offset, the two clusterings, the entry and the strata.
@@ -242,6 +247,7 @@ impl Problem {
             self.level.map(|value| mills_options_set_level(Some(o), value)),
         ];
         assert!(given.into_iter().flatten().chain(always).all(|status| status == MILLS_OK));
+        self.join(&mut options);
         body(&mut options)
     }
 

@@ -1,7 +1,4 @@
-//! What only the Rust interface sets: the instruction set, and the sum across processes.
-
-use std::sync::{Barrier, Mutex};
-use std::thread;
+//! What only the Rust interface sets: the instruction set.
 
 use mills::{Data, Distribution, Fit, Limit, Matrix, Options};
 
@@ -62,40 +59,6 @@ fn every_instruction_set_gives_the_same_fit() {
         for level in mills::simd_levels() {
             let other = fit(&problem, &Options { simd: Some(level), ..Options::default() });
             problem.fit().matches(&(other.coef().into(), other.se().into()), 1e-8);
-        }
-    }
-}
-
-#[test]
-fn processes_that_add_their_sums_get_the_whole_sample_fit() {
-    for estimator in Estimator::those(|estimator| !estimator.has_classes() && estimator != Cox) {
-        let problem = simulate::problem(estimator, 2, 40_000, 3);
-        let (whole, barrier, buffers) =
-            (problem.fit(), Barrier::new(3), Mutex::new(vec![Vec::new(); 3]));
-        let rank = |(rank, rows): (usize, std::ops::Range<usize>)| {
-            let all_reduce = |sums: &mut [f64]| {
-                buffers.lock().unwrap()[rank] = sums.to_vec();
-                barrier.wait();
-                let all = buffers.lock().unwrap().clone();
-                sums.iter_mut()
-                    .enumerate()
-                    .for_each(|(k, sum)| *sum = all.iter().map(|own| own[k]).sum());
-                barrier.wait();
-                true
-            };
-            fit(
-                &problem.rows(rows),
-                &Options { all_reduce: Some(&all_reduce), ..Options::default() },
-            )
-        };
-        let fits: Vec<_> = thread::scope(|scope| {
-            let shares = [0..0, 0..900, 900..40_000].into_iter().enumerate();
-            let ranks: Vec<_> = shares.map(|share| scope.spawn(|| rank(share))).collect();
-            ranks.into_iter().map(|rank| rank.join().unwrap()).collect()
-        });
-        for fit in fits {
-            assert_eq!(fit.nobs(), whole.nobs);
-            whole.matches(&(fit.coef().into(), fit.se().into()), 1e-7);
         }
     }
 }

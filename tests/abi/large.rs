@@ -1,8 +1,9 @@
 //! A large sample's regressors are scanned on a pilot alone. What the pilot misses must still count.
 
+use crate::after::Request;
 use crate::harness::Estimator::{self, *};
 use crate::harness::*;
-use crate::simulate;
+use crate::{allocator, simulate};
 
 const ROWS: usize = 70_000;
 const SKIMMED: [Estimator; 9] =
@@ -14,6 +15,33 @@ const PLACES: [usize; 3] = [131, 35_777, 69_999];
 /// The same rows and one that lacks everything, which calls for a full scan.
 fn scanned_in_full(problem: &Problem) -> Fitted {
     problem.rows((0..ROWS).chain([0])).with(|p| p.y[ROWS] = NAN).fit()
+}
+
+#[test]
+fn memory_does_not_grow_with_the_rows() {
+    for estimator in Estimator::those(|estimator| estimator != Cox) {
+        let [few, many] = [15_000, 120_000].map(|rows| {
+            let weights = (0..rows).map(|i| 1.0 + (i % 3) as f64).collect();
+            let problem = simulate::problem(estimator, 5, rows, 2).with(|p| {
+                (p.weights, p.threads) = (Some((weights, MILLS_WEIGHTS_PROBABILITY)), 1);
+            });
+            let (fit, mut peaks) = (problem.fit(), vec![allocator::peak()]);
+            problem
+                .with(|p| p.clusters[0] = Some((0..rows).map(|i| (i % 50) as f64).collect()))
+                .fit();
+            peaks.push(allocator::peak());
+            let mut request = Request::new(&fit.plain_targets()[0]);
+            mills_options_set_threads(Some(&mut request.options), 1);
+            fit.margins(&problem, &request).unwrap();
+            peaks.push(allocator::peak());
+            fit.predict(&problem, &request).unwrap();
+            peaks.push(allocator::peak());
+            peaks
+        });
+        for (few, many) in few.into_iter().zip(many) {
+            assert!(few > 0 && many < few + 20_000, "{estimator:?}: {few} bytes, then {many}");
+        }
+    }
 }
 
 #[test]

@@ -37,7 +37,7 @@ unsafe extern "C" fn callback(
 }
 
 /// Maximises with the options and the number of rows of a problem.
-fn mle(
+pub fn mle(
     like: &Problem,
     mut function: Rows,
     start: &[f64],

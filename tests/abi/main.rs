@@ -2,6 +2,7 @@
 #![allow(unsafe_code, clippy::undocumented_unsafe_blocks, reason = "these tests play a C caller")]
 
 mod after;
+mod allocator;
 mod arguments;
 mod categories;
 mod collinearity;
@@ -17,6 +18,7 @@ mod firth;
 mod harness;
 mod heckman;
 mod hypotheses;
+mod instruction_sets;
 mod instruments;
 mod intervals;
 mod large;
@@ -30,7 +32,11 @@ mod paths;
 mod pictures;
 mod predictions;
 mod processes;
+mod processes_after;
+mod processes_failing;
+mod processes_paths;
 mod properties;
+mod ranks;
 mod reference;
 mod reports;
 mod results;

@@ -20,7 +20,7 @@ pub fn area(y: &[f64], scores: &[f64]) -> f64 {
 }
 
 /// The first column is the score.
-fn curve(p: &Problem) -> Result<Box<mills_roc>, Failure> {
+pub fn curve(p: &Problem) -> Result<Box<mills_roc>, Failure> {
     let [y, score] = [&p.y, &p.x[0]].map(|own| p.layout.vector(own));
     p.with_options(|options| {
         make(|roc, e| unsafe {
