@@ -1,7 +1,12 @@
-# `make demo` and `make test` need only Rust and a C compiler. The other targets install their tools.
+# `make`, `make demo` and `make install` need only Rust and a C compiler. The other targets install
+# their tools.
 
 CFLAGS ?= -O2
-C_OPTIONS := -std=c99 -D_XOPEN_SOURCE=700 -Wall -Wextra -Wpedantic -Werror -Iinclude
+CXXFLAGS ?= -O1
+WARNINGS := -Wall -Wextra -Wpedantic -Werror
+C_OPTIONS := -std=c99 -D_XOPEN_SOURCE=700 $(WARNINGS) -Iinclude
+CXX_OPTIONS = -std=c++17 $(WARNINGS) -Wconversion -Iinclude \
+  $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I eigen3 armadillo))
 LIBRARY := target/release/libmills.$(if $(filter Darwin,$(shell uname)),dylib,so)
 LINK = -Ltarget/release -lmills -Wl,-rpath,"$(CURDIR)/target/release"
 
@@ -9,8 +14,15 @@ BIN := target/c
 C_SOURCES := $(wildcard benches/*.c examples/*.c tests/c/*.c)
 C_HEADERS := $(wildcard examples/*.h tests/c/*.h)
 PROGRAMS := $(C_SOURCES:%.c=$(BIN)/%)
+CXX_SOURCES := $(wildcard benches/*.cpp examples/*.cpp tests/cpp/*.cpp)
+CXX_HEADERS := $(wildcard include/*.hpp include/mills/*.hpp tests/cpp/*.hpp)
+CXX_PROGRAMS := $(CXX_SOURCES:%.cpp=target/cpp/%)
 
-.PHONY: library demo test header lint bench clean
+.PHONY: all library demo test test-rust test-c test-cpp header lint bench bench-bindings clean
+
+all: library stage
+
+include bindings/c/rules.mk bindings/julia/rules.mk
 
 library:
 	cargo build --release --locked
@@ -23,31 +35,47 @@ $(BIN)/readme: README.md include/mills.h | library
 	@mkdir -p $(@D)
 	sed -n '/^```c$$/,/^```$$/{/^```/!p;}' $< | $(CC) $(C_OPTIONS) -x c - -o $@ $(LINK)
 
+target/cpp/%: %.cpp include/mills.h $(CXX_HEADERS) $(C_HEADERS) | library
+	@mkdir -p $(@D)
+	$(CXX) $(CXX_OPTIONS) $(CXXFLAGS) $< -o $@ $(LINK)
+
 # This test opens the library itself.
 $(BIN)/tests/c/unload: LINK = -pthread -ldl
+
+target/cpp/tests/%: CXXFLAGS = -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 demo: $(BIN)/examples/mroz $(BIN)/examples/bias
 	$(BIN)/examples/mroz tests/data/mroz.csv
 	$(BIN)/examples/bias
 
-test: $(PROGRAMS) $(BIN)/readme
+test: test-rust test-c test-cpp test-install test-julia
+
+test-rust:
 	cargo test --locked
+
+test-c: $(PROGRAMS) $(BIN)/readme
 	tests/c/run.sh $(BIN) $(LIBRARY)
 
-header:
-	MILLS_WRITE_HEADER=1 cargo test --test header
+test-cpp:
+	scripts/install.sh cpp
+	$(MAKE) $(CXX_PROGRAMS)
+	tests/cpp/run.sh target/cpp
 
-lint:
+header: julia
+	MILLS_WRITE_HEADER=1 cargo test --test header
+	$(JULIA_RUN) bindings/julia/gen/declarations.jl
+
+lint: lint-julia
 	scripts/install.sh lint
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --document-private-items
-	clang-format --dry-run -Werror $(C_SOURCES) $(C_HEADERS)
+	clang-format --dry-run -Werror $(C_SOURCES) $(C_HEADERS) $(CXX_SOURCES) $(CXX_HEADERS)
 	clang-tidy --quiet $(C_SOURCES) -- $(C_OPTIONS)
-	$(CXX) -Wall -Wextra -Wpedantic -Werror -fsyntax-only -x c++ include/mills.h
-	shellcheck .ci/run scripts/*.sh tests/c/*.sh
+	clang-tidy --quiet $(CXX_SOURCES) -- $(CXX_OPTIONS)
+	shellcheck .ci/run $$(git ls-files '*.sh')
 	target/lint/python/bin/ruff check
-	target/lint/python/bin/ruff format --check benches scripts
+	target/lint/python/bin/ruff format --check
 	target/lint/python/bin/mypy
 	target/lint/r/bin/Rscript -e 'found <- c(lintr::lint_dir("benches"), lintr::lint_dir("scripts")); print(found); quit(status = length(found))'
 
@@ -55,6 +83,11 @@ lint:
 bench: $(BIN)/benches/timer
 	scripts/install.sh bench
 	unset $$(env | grep -o '^OPENBLAS_[A-Z0-9_]*'); target/bench/python/bin/python benches/run.py $(ARGS)
+
+bench-bindings: julia
+	scripts/install.sh cpp
+	$(MAKE) $(BIN)/benches/timer target/cpp/benches/timer
+	$(JULIA_RUN) --project=bindings/julia benches/bindings.jl $(ARGS)
 
 clean:
 	cargo clean

@@ -51,7 +51,8 @@ static inline mills_vector csv_vector(const csv *data, const char *name) {
     j++;
   }
   require(j < data->cols, "the data lack a column");
-  return (mills_vector){data->columns[j], data->rows, 1};
+  mills_vector column = {data->columns[j], data->rows, 1};
+  return column;
 }
 
 /* Copies some columns side by side into `storage`, and returns the view of them. */
@@ -60,7 +61,8 @@ static inline mills_matrix csv_matrix(const csv *data, const char *const *names,
   for (size_t j = 0; j < cols; j++) {
     memcpy(storage[j], csv_vector(data, names[j]).data, sizeof storage[j]);
   }
-  return (mills_matrix){&storage[0][0], data->rows, cols, 1, MAX_ROWS, names};
+  mills_matrix matrix = {&storage[0][0], data->rows, cols, 1, MAX_ROWS, names};
+  return matrix;
 }
 
 #endif

@@ -38,6 +38,16 @@
 #include <stdint.h>
 
 /**
+ * It rises when programs must be rebuilt, and is the number in the installed library's soname.
+ */
+#define MILLS_ABI_MAJOR 1
+
+/**
+ * It rises when functions or constants are added.
+ */
+#define MILLS_ABI_MINOR 0
+
+/**
  * UTF-8 text that the caller owns. Free it with `mills_bytes_free`.
  */
 typedef struct mills_bytes mills_bytes;
@@ -803,11 +813,6 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * The library's version, as "major.minor.patch". The text lives for ever.
- */
-const char *mills_version(void);
-
-/**
  * The bytes, followed by a NUL; or NULL for a null handle.
  */
 const char *mills_bytes_data(const struct mills_bytes *bytes);
@@ -1228,6 +1233,19 @@ mills_status mills_normal_fit(const struct mills_vector *y,
                               struct mills_error **error);
 
 /**
+ * The estimator's name and any variant, as in "tobit", "heckman:ml" or "cox:efron".
+ */
+const char *mills_fit_model(const struct mills_fit *fit);
+
+/**
+ * A copy of the fit whose tables and summary have intervals at another confidence `level`.
+ */
+mills_status mills_fit_at_level(const struct mills_fit *fit,
+                                double level,
+                                struct mills_fit **copy,
+                                struct mills_error **error);
+
+/**
  * The number of parameters, omitted ones included.
  */
 size_t mills_fit_len(const struct mills_fit *fit);
@@ -1264,6 +1282,16 @@ double mills_fit_loglik(const struct mills_fit *fit);
  * The number of observations used, selected or not: rows, or the sum of their frequency weights.
  */
 double mills_fit_nobs(const struct mills_fit *fit);
+
+/**
+ * The degrees of freedom of its t statistics, or INFINITY if it tests by z.
+ */
+double mills_fit_df(const struct mills_fit *fit);
+
+/**
+ * The confidence level of its intervals.
+ */
+double mills_fit_level(const struct mills_fit *fit);
 
 /**
  * 1 if the fit is at its maximum, and 0 if it was evaluated with zero iterations. A search that
@@ -1499,13 +1527,14 @@ mills_status mills_margins_add_power(struct mills_margins *margins,
                                      double scale);
 
 /**
- * Declares that column = scale * first * second. Those may be powers, products or dummies
- * themselves.
+ * Declares that column = scale * the product of `count` `bases`, each raised to its element of
+ * `exponents`, or to 1 if that is NULL. Bases may be powers, products or dummies themselves.
  */
 mills_status mills_margins_add_product(struct mills_margins *margins,
                                        const char *column,
-                                       const char *first,
-                                       const char *second,
+                                       const char *const *bases,
+                                       const double *exponents,
+                                       size_t count,
                                        double scale);
 
 /**
@@ -2419,6 +2448,16 @@ size_t mills_table_rows(const struct mills_table *table);
 size_t mills_table_cols(const struct mills_table *table);
 
 /**
+ * 1 if its rows are only numbered, from "1", as those of a curve are; and otherwise 0.
+ */
+int32_t mills_table_is_numbered(const struct mills_table *table);
+
+/**
+ * 1 if it is of a kind that `mills_table_svg` draws, and otherwise 0.
+ */
+int32_t mills_table_has_picture(const struct mills_table *table);
+
+/**
  * The name of a row, or NULL past the last.
  */
 const char *mills_table_row_name(const struct mills_table *table, size_t row);
@@ -2448,6 +2487,17 @@ const char *mills_table_text(const struct mills_table *table);
  * Frees a table. NULL is allowed.
  */
 void mills_table_free(struct mills_table *table);
+
+/**
+ * The library's version, as "major.minor.patch". The text lives for ever.
+ */
+const char *mills_version(void);
+
+/**
+ * Checks that the library which was loaded can serve the program. Pass `MILLS_ABI_MAJOR` and
+ * `MILLS_ABI_MINOR`. If it cannot, the status is `MILLS_ERROR_ARGUMENT`.
+ */
+mills_status mills_check_abi(int32_t major, int32_t minor, struct mills_error **error);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -1,18 +1,22 @@
 #!/usr/bin/env bash
-# Installs what a make target needs and the machine lacks. Usage: install.sh lint|bench
-# System programs come from apt-get; Python and R go under target/, and touch nothing else.
+# Installs what a make target needs and the machine lacks. Usage: install.sh cpp|julia|mpi|lint|bench
+# System programs come from apt-get; Python, R and Julia go under target/, and touch nothing else.
 set -euo pipefail
 
-# debian PROGRAM PACKAGE
-debian() {
-  command -v "$1" >/dev/null && return
+# apt PACKAGE...
+apt() {
   if ! command -v apt-get >/dev/null; then
-    echo "Install $2, then try again." >&2 && exit 1
+    echo "Install $*, then try again." >&2 && exit 1
   fi
   local root=(env)
   [ "$(id -u)" = 0 ] || root=(sudo env)
   "${root[@]}" apt-get update -qq
-  "${root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$2"
+  "${root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@"
+}
+
+# debian PROGRAM PACKAGE...
+debian() {
+  command -v "$1" >/dev/null || apt "${@:2}"
 }
 
 # python FOLDER PACKAGE...
@@ -23,28 +27,37 @@ python() {
   touch "$1/installed"
 }
 
-# r FOLDER PACKAGE...
-r() {
-  [ -x "$1/bin/Rscript" ] && return
+# conda FOLDER PROGRAM PACKAGE...
+conda() {
+  [ -x "$1/bin/$2" ] && return
   if ! command -v micromamba >/dev/null; then
-    echo "Install micromamba, which brings R from conda-forge, then try again." >&2 && exit 1
+    echo "Install micromamba, which brings $2 from conda-forge, then try again." >&2 && exit 1
   fi
-  micromamba create --quiet --yes --prefix "$PWD/$1" --channel conda-forge r-base=4.5 "${@:2}"
+  micromamba create --quiet --yes --prefix "$PWD/$1" --channel conda-forge "${@:3}"
 }
 
 case $1 in
+cpp)
+  debian c++ g++
+  debian cmake cmake
+  debian pkg-config pkg-config
+  pkg-config eigen3 armadillo || apt libeigen3-dev libarmadillo-dev
+  ;;
+julia) command -v julia >/dev/null || conda target/julia/conda julia julia=1.12 ;;
+mpi) debian mpicc libopenmpi-dev openmpi-bin ;;
 lint)
+  "$0" cpp
   debian clang-format clang-format
   debian clang-tidy clang-tidy
   debian shellcheck shellcheck
   python target/lint/python mypy numpy ruff
-  r target/lint/r r-lintr r-survival
+  conda target/lint/r Rscript r-base=4.5 r-lintr r-survival
   ;;
 bench)
   debian gretlcli gretl
   python target/bench/python glum numpy scikit-learn scipy statsmodels
   python target/bench/adelie adelie
-  r target/bench/r r-glmnet r-logistf r-survival
+  conda target/bench/r Rscript r-base=4.5 r-glmnet r-logistf r-survival
   ;;
-*) echo "usage: install.sh lint|bench" >&2 && exit 2 ;;
+*) echo "usage: install.sh cpp|julia|mpi|lint|bench" >&2 && exit 2 ;;
 esac

@@ -90,6 +90,7 @@ pub(super) fn code_of(kind: NoteKind) -> mills_note {
 /// null fit, its accessors return 0, NaN or NULL.
 pub struct mills_fit {
     pub(super) fit: Fit,
+    model: OnceLock<CString>,
     names: OnceLock<Vec<CString>>,
     targets: OnceLock<Vec<CString>>,
     notes: Vec<CString>,
@@ -101,6 +102,7 @@ impl mills_fit {
         let notes = fit.notes().iter().map(|note| c_string(&note.text)).collect();
         Self {
             fit,
+            model: OnceLock::new(),
             names: OnceLock::new(),
             targets: OnceLock::new(),
             notes,
@@ -131,6 +133,23 @@ fn table_of(
     error: Option<&mut *mut mills_error>,
 ) -> mills_status {
     create(table, error, || Ok(mills_table::new(part(inner(fit)?))))
+}
+
+/// The estimator's name and any variant, as in "tobit", "heckman:ml" or "cox:efron".
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_fit_model(fit: Option<&mills_fit>) -> *const c_char {
+    fit.map_or(ptr::null(), |fit| lazy_text(&fit.model, || fit.fit.family.key.into()))
+}
+
+/// A copy of the fit whose tables and summary have intervals at another confidence `level`.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_fit_at_level(
+    fit: Option<&mills_fit>,
+    level: f64,
+    copy: Option<&mut *mut mills_fit>,
+    error: Option<&mut *mut mills_error>,
+) -> mills_status {
+    create(copy, error, || inner(fit)?.at_level(level).map(mills_fit::new))
 }
 
 /// The number of parameters, omitted ones included.
@@ -176,6 +195,18 @@ pub extern "C" fn mills_fit_loglik(fit: Option<&mills_fit>) -> f64 {
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_fit_nobs(fit: Option<&mills_fit>) -> f64 {
     fit.map_or(f64::NAN, |fit| fit.fit.nobs())
+}
+
+/// The degrees of freedom of its t statistics, or INFINITY if it tests by z.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_fit_df(fit: Option<&mills_fit>) -> f64 {
+    fit.map_or(f64::NAN, |fit| fit.fit.df)
+}
+
+/// The confidence level of its intervals.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_fit_level(fit: Option<&mills_fit>) -> f64 {
+    fit.map_or(f64::NAN, |fit| fit.fit.level)
 }
 
 /// 1 if the fit is at its maximum, and 0 if it was evaluated with zero iterations. A search that

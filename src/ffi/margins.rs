@@ -35,6 +35,13 @@ pub const MILLS_EFFECT_LEVEL: mills_effect = 4;
 #[derive(Default)]
 pub struct mills_margins(Margins);
 
+/// Copies of `count` names.
+unsafe fn all_owned(names: *const *const c_char, count: usize, role: &str) -> Result<Vec<String>> {
+    check_width(count)?;
+    // SAFETY: the contract is passed on.
+    unsafe { items(names, count, role)?.iter().map(|&name| owned(name)).collect() }
+}
+
 /// A request for the average derivative by each column.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_margins_new() -> Box<mills_margins> {
@@ -122,14 +129,7 @@ pub unsafe extern "C" fn mills_margins_add_factor(
     count: size_t,
 ) -> mills_status {
     // SAFETY: the contract is passed on.
-    declare(margins, || unsafe {
-        check_width(count)?;
-        items(dummies, count, "`dummies`")?
-            .iter()
-            .map(|&name| owned(name))
-            .collect::<Result<_>>()
-            .map(Declaration::Factor)
-    })
+    declare(margins, || unsafe { all_owned(dummies, count, "`dummies`") }.map(Declaration::Factor))
 }
 
 /// Declares that column = scale * base^exponent. It then moves with its base, and has no row.
@@ -151,23 +151,24 @@ pub unsafe extern "C" fn mills_margins_add_power(
     })
 }
 
-/// Declares that column = scale * first * second. Those may be powers, products or dummies
-/// themselves.
+/// Declares that column = scale * the product of `count` `bases`, each raised to its element of
+/// `exponents`, or to 1 if that is NULL. Bases may be powers, products or dummies themselves.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mills_margins_add_product(
     margins: Option<&mut mills_margins>,
     column: *const c_char,
-    first: *const c_char,
-    second: *const c_char,
+    bases: *const *const c_char,
+    exponents: *const f64,
+    count: size_t,
     scale: f64,
 ) -> mills_status {
     // SAFETY: the contract is passed on.
     declare(margins, || unsafe {
-        Ok(Declaration::Product {
-            column: owned(column)?,
-            powers: vec![(owned(first)?, 1.0), (owned(second)?, 1.0)],
-            scale,
-        })
+        let bases = all_owned(bases, count, "`bases`")?;
+        let given = if exponents.is_null() { &[] } else { items(exponents, count, "`exponents`")? };
+        let exponents = given.iter().copied().chain(std::iter::repeat(1.0));
+        let powers = bases.into_iter().zip(exponents).collect();
+        Ok(Declaration::Product { column: owned(column)?, powers, scale })
     })
 }
 

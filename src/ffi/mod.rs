@@ -24,16 +24,11 @@ pub mod roc;
 pub mod selection;
 pub mod survival;
 pub mod table;
+pub mod version;
 pub mod views;
 
 use std::ffi::{CString, c_char};
 use std::ptr;
-
-/// The library's version, as "major.minor.patch". The text lives for ever.
-#[unsafe(no_mangle)]
-pub extern "C" fn mills_version() -> *const c_char {
-    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
-}
 
 /// Text for C. Names come from C strings and so hold no NUL.
 fn c_string(text: &str) -> CString {

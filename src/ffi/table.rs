@@ -49,6 +49,18 @@ pub extern "C" fn mills_table_cols(table: Option<&mills_table>) -> size_t {
     table.map_or(0, |table| table.columns.len())
 }
 
+/// 1 if its rows are only numbered, from "1", as those of a curve are; and otherwise 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_table_is_numbered(table: Option<&mills_table>) -> i32 {
+    table.is_some_and(|own| own.table.rows.len() < own.table.row_names().len()).into()
+}
+
+/// 1 if it is of a kind that `mills_table_svg` draws, and otherwise 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn mills_table_has_picture(table: Option<&mills_table>) -> i32 {
+    table.is_some_and(|own| own.table.picture.is_some()).into()
+}
+
 /// The name of a row, or NULL past the last.
 #[unsafe(no_mangle)]
 pub extern "C" fn mills_table_row_name(table: Option<&mills_table>, row: size_t) -> *const c_char {

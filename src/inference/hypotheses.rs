@@ -36,6 +36,12 @@ impl Working {
 }
 
 impl Fit {
+    /// A copy whose tables and summary have intervals at another confidence level.
+    pub fn at_level(&self, level: f64) -> Result<Self> {
+        let options = Options { level: Some(level), ..Options::default() };
+        self.after("at_level", &options, &[Group::Level], |_| Ok(Self { level, ..self.clone() }))
+    }
+
     /// The parameter that each column of `weights` multiplies.
     fn positions(&self, weights: &Matrix) -> Result<Vec<usize>> {
         let (cols, len) = (weights.cols(), self.coef.len());

@@ -123,11 +123,13 @@ impl Request {
     pub fn product(&mut self, column: &str, first: &str, second: &str) {
         let [column, first, second] = [column, first, second].map(c);
         self.apply(|margins| unsafe {
+            let bases = [first.as_ptr(), second.as_ptr()];
             mills_margins_add_product(
                 margins,
                 column.as_ptr(),
-                first.as_ptr(),
-                second.as_ptr(),
+                bases.as_ptr(),
+                std::ptr::null(),
+                2,
                 1.0,
             )
         });

@@ -36,6 +36,9 @@ static void own_likelihood(int32_t has_scores) {
 int main(void) {
   own_likelihood(0);
   own_likelihood(1);
+  CHECK(mills_check_abi(MILLS_ABI_MAJOR, MILLS_ABI_MINOR, NULL) == MILLS_OK);
+  CHECK(mills_check_abi(MILLS_ABI_MAJOR, MILLS_ABI_MINOR + 1, NULL) == MILLS_ERROR_ARGUMENT);
+  CHECK(mills_check_abi(MILLS_ABI_MAJOR - 1, 0, NULL) == MILLS_ERROR_ARGUMENT);
   const double rows[8][2] = {{0, 1}, {0, 2}, {1, 3}, {0, 4}, {3, 5}, {2, 6}, {5, 7}, {4, 8}};
   const char *names[] = {"dose"};
   mills_vector y = {&rows[0][0], 8, 2};
@@ -50,8 +53,16 @@ int main(void) {
   CHECK(fabs(sqrt(mills_fit_vcov(fit)[4]) - 0.233721) < 1e-6);
   CHECK(mills_fit_statistic(fit, "left_censored") == 3 && mills_fit_note_count(fit) == 0);
   CHECK(strstr(mills_fit_summary(fit), "3 left-censored") != NULL);
-  CHECK(mills_fit_coefficients(fit, &table, &error) == MILLS_OK);
+  mills_fit *narrow = NULL;
+  CHECK(mills_fit_at_level(fit, 90, &narrow, NULL) == MILLS_ERROR_ARGUMENT);
+  CHECK(mills_fit_at_level(fit, 0.9, &narrow, NULL) == MILLS_OK);
+  CHECK(strcmp(mills_fit_model(narrow), "tobit") == 0 && mills_fit_df(narrow) == INFINITY);
+  CHECK(mills_fit_coefficients(narrow, &table, &error) == MILLS_OK);
+  CHECK(mills_fit_level(narrow) == 0.9 && mills_fit_level(fit) == 0.95);
+  mills_fit_free(narrow);
   mills_fit_free(fit);
+  CHECK(fabs(mills_table_get(table, "dose", "upper") - (0.968996 + 1.644854 * 0.233721)) < 1e-5);
+  CHECK(!mills_table_is_numbered(table) && !mills_table_has_picture(table));
 
   /* A table outlives its fit. */
   CHECK(mills_table_rows(table) == 3 && mills_table_cols(table) == 6);

@@ -1,0 +1,63 @@
+"""
+Numbers with named rows and columns. It prints itself, and is a Tables.jl source.
+
+`table.estimate` or `table[:, :estimate]` is a column, and `table.name` holds the rows' names, unless
+they are only numbered. `table["educ", :p]` is one number. `table["educ"]` is a row, or its one number.
+"""
+struct Table
+    handle::Handle{C.mills_table}
+    names::Union{Nothing, Vector{String}}
+    headings::Vector{Symbol}
+    values::Matrix{Float64}
+    labels::Labels
+    text::String
+end
+
+function Table(handle::Handle{C.mills_table}, labels::Labels = Labels())
+    rows, cols = C.mills_table_rows(handle), C.mills_table_cols(handle)
+    is_numbered = C.mills_table_is_numbered(handle) == 1
+    names = is_numbered ? nothing : strings_of(C.mills_table_row_name, handle, rows)
+    headings = Symbol.(strings_of(C.mills_table_col_name, handle, cols))
+    values = permutedims(numbers_of(C.mills_table_values, handle, cols, rows))
+    legends = (legend(string(name), levels) for (name, levels) in labels)
+    text = string(string_of(C.mills_table_text, handle), legends...)
+    C.mills_table_has_picture(handle) == 1 || release(handle)
+    return Table(handle, names, headings, values, labels, text)
+end
+
+"The table of a function that takes no options."
+table_of(f::Function, arguments...)::Table = Table(make(C.mills_table, f, arguments...))
+
+Base.size(table::Table, dimension::Integer...) = size(getfield(table, :values), dimension...)
+Base.Matrix(table::Table)::Matrix{Float64} = copy(getfield(table, :values))
+
+function Base.propertynames(table::Table, ::Bool = false)::Vector{Symbol}
+    return [getfield(table, :names) === nothing ? Symbol[] : :name; getfield(table, :headings)]
+end
+
+function Base.getproperty(table::Table, name::Symbol)::AbstractVector
+    names = getfield(table, :names)
+    return name === :name && names !== nothing ? copy(names) : table[:, name]
+end
+
+place(::Any, position::Union{Integer, Colon, AbstractVector{<:Integer}}) = position
+place(names, name::Union{AbstractString, Symbol})::Int =
+    @something findfirst(own -> string(own) == string(name), something(names, ())) throw(KeyError(name))
+
+function Base.getindex(table::Table, row, column)
+    headings = getfield(table, :headings)
+    i, j = place(getfield(table, :names), row), place(headings, column)
+    values = getfield(table, :values)[i, j]
+    levels = j isa Integer ? get(getfield(table, :labels), headings[j], nothing) : nothing
+    return i isa Integer && j isa Integer ? only(decode([values], levels)) :
+        j isa Integer ? decode(values, levels) : values
+end
+
+function Base.getindex(table::Table, row::Union{AbstractString, Integer})
+    headings = getfield(table, :headings)
+    length(headings) == 1 && return table[row, 1]
+    return (; (heading => table[row, j] for (j, heading) in enumerate(headings))...)
+end
+
+Base.show(io::IO, table::Table) = print(io, "Mills.Table(", join(size(table), '×'), ")")
+Base.show(io::IO, ::MIME"text/plain", table::Table) = print(io, chomp(getfield(table, :text)))
