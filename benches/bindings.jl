@@ -1,4 +1,5 @@
-# Times one fit through C, C++ and Julia, and Julia's first fit. Usage: make bench-bindings ARGS=SEED
+# Times one fit through C, C++ and Julia, and Julia's first fit. Usage: make bench-bindings
+# ARGS=SEED
 using Mills, Random
 
 const ROWS, COLS, ROUNDS = 1_000_000, 20, 7
@@ -21,7 +22,7 @@ function compare(work::String, fit::Function, X::Matrix{Float64}, y::Vector{Floa
     path, best = tempname(), fill(Inf, 3)
     save(path, [y y X])
     expected = Mills.coef(fit(X, y))
-    for _ in 1:ROUNDS
+    for _ = 1:ROUNDS
         (c, from_c), (cpp, from_cpp) = timed("c", work, path), timed("cpp", work, path)
         from_c == from_cpp == expected || error("the estimates of $work differ")
         julia, deadline = Inf, time() + 0.3
@@ -33,11 +34,15 @@ function compare(work::String, fit::Function, X::Matrix{Float64}, y::Vector{Floa
     rm(path)
     ratios, bytes = round.(best[2:3] ./ best[1]; digits = 3), @allocated fit(X, y)
     milliseconds = round(1000 * best[1]; sigdigits = 3)
-    return println("| $work $(join(size(X), " × ")) | $milliseconds | $(join(ratios, " | ")) | $bytes |")
+    return println(
+        "| $work $(join(size(X), " × ")) | $milliseconds | $(join(ratios, " | ")) | $bytes |",
+    )
 end
 
 function main(seed::Int)::Nothing
-    println("| Fit | C, ms | C++ / C | Julia / C | Bytes that Julia allocates |\n|---|---|---|---|---|")
+    println(
+        "| Fit | C, ms | C++ / C | Julia / C | Bytes that Julia allocates |\n|---|---|---|---|---|",
+    )
     for (rows, cols) in ((ROWS, COLS), (753, 8))
         random = Xoshiro(seed)
         X = randn(random, rows, cols) .+ randn(random, rows)
@@ -48,7 +53,7 @@ function main(seed::Int)::Nothing
     end
     script = "using Mills; Mills.coef(tobit(randn(753, 8), max.(randn(753), 0); lower = 0))"
     command = `$(Base.julia_cmd()) --startup-file=no --project=$(Base.active_project()) -e $script`
-    seconds = round(minimum(@elapsed(run(command)) for _ in 1:3); digits = 2)
+    seconds = round(minimum(@elapsed(run(command)) for _ = 1:3); digits = 2)
     return println("\nFrom starting Julia to its first estimates: $seconds s")
 end
 

@@ -5,7 +5,7 @@ path, rows = ARGS[1], parse(Int, ARGS[2])
 
 # Each record is y and three regressors. Records follow one another, so every pass is sequential.
 open(path, "w") do file
-    for _ in 1:rows
+    for _ = 1:rows
         a, b, c = randn(), randn(), randn()
         write(file, max(0.0, 1 + 2a - b + randn()), a, b, c)
     end

@@ -4,7 +4,8 @@ using Mills, SparseArrays, Test
 const ROOT = dirname(@__DIR__)
 const WIDTH = 100
 
-is_broken(node)::Bool = node isa Expr && (node.head in (:error, :incomplete) || any(is_broken, node.args))
+is_broken(node)::Bool =
+    node isa Expr && (node.head in (:error, :incomplete) || any(is_broken, node.args))
 
 "The globals that a module's code names and nothing defines: misspellings, mostly."
 function undefined(own::Module)::Vector{GlobalRef}
@@ -33,7 +34,8 @@ end
     @testset "$name" for name in filter(!endswith("/C.jl"), listed)
         lines = readlines(joinpath(ROOT, name))
         @test !is_broken(Meta.parseall(join(lines, '\n')))
-        is_untidy(line) = occursin(r"\t|\s$", line) || textwidth(line) > WIDTH && !startswith(line, '|')
+        is_untidy(line) =
+            occursin(r"\t|\s$", line) || textwidth(line) > WIDTH && !startswith(line, '|')
         @test findall(is_untidy, lines) == []
     end
 end

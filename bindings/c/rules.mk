@@ -3,7 +3,7 @@
 PREFIX ?= /usr/local
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml | head -n 1)
 abi = $(shell sed -n 's/^.define MILLS_ABI_$(1) //p' include/mills.h)
-FUNCTIONS = $(shell grep -oE '\bmills_[a-z0-9_]+[(]' include/mills.h | tr -d '()' | sort -u)
+FUNCTIONS = ${shell grep -oE '\bmills_[a-z0-9_]+[(]' include/mills.h | tr -d '(' | sort -u}
 ARCHIVE := target/release/libmills.a
 STAGE := target/stage
 DIST := mills-$(VERSION)-$(shell uname -m)-$(shell uname -s | tr A-Z a-z)

@@ -8,21 +8,21 @@ include(joinpath(@__DIR__, "..", "src", "library.jl"))
 const PACKAGE = TOML.parsefile(joinpath(@__DIR__, "..", "Project.toml"))
 
 function refuse(reason::String)
-    return error(
-        """
-        Mills needs its library, $(C.FILE), and $reason. Do one of these:
-          - install Rust 1.89 or later (https://rustup.rs) and a C compiler;
-          - run `make install` in the mills repository;
-          - set MILLS_LIBRARY to the path of $(C.FILE).
-        Then run `import Pkg; Pkg.build("Mills")`.
-        """
-    )
+    return error("""
+                 Mills needs its library, $(C.FILE), and $reason. Do one of these:
+                   - install Rust 1.89 or later (https://rustup.rs) and a C compiler;
+                   - run `make install` in the mills repository;
+                   - set MILLS_LIBRARY to the path of $(C.FILE).
+                 Then run `import Pkg; Pkg.build("Mills")`.
+                 """)
 end
 
 "The library that pkg-config knows of, if any."
 function configured()::Vector{String}
     Sys.which("pkg-config") !== nothing && success(`pkg-config mills`) || return String[]
-    return [joinpath(only(Base.shell_split(readchomp(`pkg-config --variable=libdir mills`))), C.FILE)]
+    return [
+        joinpath(only(Base.shell_split(readchomp(`pkg-config --variable=libdir mills`))), C.FILE),
+    ]
 end
 
 "What Pkg recorded of this package. A build runs in an environment whose manifest repeats that."
@@ -31,11 +31,14 @@ function record()::Dict{String, Any}
     return only(filter(entry -> entry["uuid"] == PACKAGE["uuid"], manifest["deps"]["Mills"]))
 end
 
-"The newest commit up to the recorded revision that holds this very package. A branch may have moved."
+"""
+The newest commit up to the recorded revision that holds this very package. A branch may have moved.
+"""
 function matching_commit(repository::LibGit2.GitRepo, entry::Dict{String, Any})::String
     revision = entry["repo-rev"]
     is_branch = LibGit2.lookup_branch(repository, "origin/$revision", true) !== nothing
-    newest = LibGit2.GitObject(repository, (is_branch ? "origin/$revision" : revision) * "^{commit}")
+    newest =
+        LibGit2.GitObject(repository, (is_branch ? "origin/$revision" : revision) * "^{commit}")
     walker = LibGit2.GitRevWalker(repository)
     for id in LibGit2.map((id, _) -> id, walker; oid = LibGit2.GitHash(newest))
         folder = LibGit2.revparseid(repository, "$id:$(rstrip(entry["repo-subdir"], '/'))")
@@ -44,7 +47,10 @@ function matching_commit(repository::LibGit2.GitRepo, entry::Dict{String, Any}):
     return refuse("$(entry["repo-url"]) no longer holds the source of this version at $revision")
 end
 
-"Puts the source that matches this package in `folder`. Pkg checks out the package's own folder alone."
+"""
+Puts the source that matches this package in `folder`. Pkg checks out the package's own folder
+alone.
+"""
 function fetch_source(folder::String)::String
     entry = record()
     haskey(entry, "repo-url") || refuse("Pkg has no record of where its source is")
@@ -65,7 +71,7 @@ end
 function cargo()::String
     home = get(ENV, "CARGO_HOME", joinpath(homedir(), ".cargo"))
     return @something Sys.which("cargo") Sys.which(joinpath(home, "bin", "cargo")) refuse(
-        "found neither that nor cargo"
+        "found neither that nor cargo",
     )
 end
 

@@ -9,7 +9,15 @@ function Mills.sparse_view(x::AbstractSparseMatrixCSC, names)::Mills.View{C.mill
     values = Mills.numbers(:x, nonzeros(x))
     rows, starts = convert(Vector{Index}, rowvals(x)), convert(Vector{Index}, getcolptr(x))
     pointers, owner = Mills.c_names(names)
-    view = C.mills_sparse(pointer(values), pointer(rows), pointer(starts), size(x)..., sizeof(Index), 1, pointers)
+    view = C.mills_sparse(
+        pointer(values),
+        pointer(rows),
+        pointer(starts),
+        size(x)...,
+        sizeof(Index),
+        1,
+        pointers,
+    )
     return Mills.View(Ref(view), (values, rows, starts, owner))
 end
 

@@ -5,9 +5,23 @@ using Mills: Mills, Fit, Result
 using StatsAPI: StatsAPI
 
 for verb in (
-        :coef, :coefnames, :vcov, :stderror, :confint, :coeftable, :nobs, :dof, :dof_residual,
-        :loglikelihood, :nullloglikelihood, :aic, :bic, :predict, :fitted, :residuals,
-    )
+    :coef,
+    :coefnames,
+    :vcov,
+    :stderror,
+    :confint,
+    :coeftable,
+    :nobs,
+    :dof,
+    :dof_residual,
+    :loglikelihood,
+    :nullloglikelihood,
+    :aic,
+    :bic,
+    :predict,
+    :fitted,
+    :residuals,
+)
     @eval StatsAPI.$verb(result::Result, arguments...; keywords...) =
         Mills.$verb(result, arguments...; keywords...)
 end

@@ -2,7 +2,8 @@
 module MillsStatsBaseExt
 
 using Mills: Mills, Fit
-using StatsBase: StatsBase, AnalyticWeights, CoefTable, FrequencyWeights, ProbabilityWeights, UnitWeights
+using StatsBase:
+    StatsBase, AnalyticWeights, CoefTable, FrequencyWeights, ProbabilityWeights, UnitWeights
 
 Mills.weight_kind(::Union{FrequencyWeights, UnitWeights})::Symbol = :frequency
 Mills.weight_kind(::AnalyticWeights)::Symbol = :analytic

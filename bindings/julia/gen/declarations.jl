@@ -1,15 +1,20 @@
 # Writes src/C.jl from include/mills.h. `make header` runs it, and a test fails while it is stale.
 
 const SCALARS = Dict(
-    "void" => "Cvoid", "char" => "Cchar", "double" => "Float64", "size_t" => "Csize_t",
-    "ptrdiff_t" => "Cptrdiff_t", "int32_t" => "Int32", "uint64_t" => "UInt64",
+    "void" => "Cvoid",
+    "char" => "Cchar",
+    "double" => "Float64",
+    "size_t" => "Csize_t",
+    "ptrdiff_t" => "Cptrdiff_t",
+    "int32_t" => "Int32",
+    "uint64_t" => "UInt64",
 )
 
 "The name and the Julia type in a C declaration such as `const double *x`."
 function declared(text::AbstractString, aliases::Dict{String, String})::Pair{String, String}
     base, name = filter(!in(("const", "struct")), split(text, r"[\s*]+"; keepempty = false))
     type = get(aliases, base, base)
-    for _ in 1:count(==('*'), text)
+    for _ = 1:count(==('*'), text)
         type = type == "Cchar" ? "Cstring" : "Ptr{$type}"
     end
     return name => type

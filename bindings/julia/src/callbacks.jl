@@ -1,5 +1,5 @@
-# Julia code that the library calls. No exception may pass through the library's frames, so Ctrl-C is
-# deferred during a call and let in only here, where it is caught, kept, and thrown afterwards.
+# Julia code that the library calls. No exception may pass through the library's frames, so Ctrl-C
+# is deferred during a call and let in only here, where it is caught, kept, and thrown afterwards.
 
 "What a `progress` function is told."
 struct Progress

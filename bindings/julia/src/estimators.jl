@@ -5,7 +5,13 @@ function regressors!(keywords::Keywords, @nospecialize(X), roles::Pair{Symbol}..
     return Rows(:x => columns(:x, X, pop!(keywords, :names, nothing)), roles...)
 end
 
-function regress(@nospecialize(f::Function), @nospecialize(X), @nospecialize(y), keywords::Keywords; has_classes::Bool = false)::Fit
+function regress(
+    @nospecialize(f::Function),
+    @nospecialize(X),
+    @nospecialize(y),
+    keywords::Keywords;
+    has_classes::Bool = false,
+)::Fit
     rows = regressors!(keywords, X, :y => y)
     return estimate(view -> (view(:y), view(:x)), Fit, f, rows, keywords; has_classes)
 end
@@ -49,10 +55,11 @@ poisson(X, y; keywords...)::Fit = regress(C.mills_poisson, X, y, Keywords(keywor
 """
     mlogit(X, y; base, keywords...)
 
-Multinomial logit. `y` holds any labels, and `base` is the lowest by default. Labels that are not numbers
-are numbered in sorted order in the parameters' names; see [`classes`](@ref).
+Multinomial logit. `y` holds any labels, and `base` is the lowest by default. Labels that are not
+numbers are numbered in sorted order in the parameters' names; see [`classes`](@ref).
 """
-mlogit(X, y; keywords...)::Fit = regress(C.mills_mlogit, X, y, Keywords(keywords); has_classes = true)
+mlogit(X, y; keywords...)::Fit =
+    regress(C.mills_mlogit, X, y, Keywords(keywords); has_classes = true)
 
 "Alphabetical order is seldom the one that is meant."
 function ordered(y)
@@ -64,7 +71,8 @@ end
 """
     ologit(X, y; keywords...)
 
-Ordered logit. `y` holds numbers, or values such as a categorical vector's that sort in their own order.
+Ordered logit. `y` holds numbers, or values such as a categorical vector's that sort in their own
+order.
 """
 ologit(X, y; keywords...)::Fit =
     regress(C.mills_ologit, X, ordered(y), Keywords(keywords); has_classes = true)
@@ -77,7 +85,12 @@ Ordered probit, as [`ologit`](@ref).
 oprobit(X, y; keywords...)::Fit =
     regress(C.mills_oprobit, X, ordered(y), Keywords(keywords); has_classes = true)
 
-function limited(@nospecialize(functions::Tuple), @nospecialize(X), @nospecialize(y), keywords::Keywords)::Fit
+function limited(
+    @nospecialize(functions::Tuple),
+    @nospecialize(X),
+    @nospecialize(y),
+    keywords::Keywords,
+)::Fit
     lower = something(pop!(keywords, :lower, nothing), -Inf)
     upper = something(pop!(keywords, :upper, nothing), Inf)
     rows, (fixed, varying) = regressors!(keywords, X, :y => y), functions
@@ -92,15 +105,17 @@ end
 """
     tobit(X, y; lower = -Inf, upper = Inf, keywords...)
 
-Tobit regression: a `y` at or beyond a limit is censored. A limit is a number, or a vector with one for
-each row. See [`ols`](@ref) for the other arguments.
+Tobit regression: a `y` at or beyond a limit is censored. A limit is a number, or a vector with one
+for each row. See [`ols`](@ref) for the other arguments.
 """
-tobit(X, y; keywords...)::Fit = limited((C.mills_tobit, C.mills_tobit_varying), X, y, Keywords(keywords))
+tobit(X, y; keywords...)::Fit =
+    limited((C.mills_tobit, C.mills_tobit_varying), X, y, Keywords(keywords))
 
 """
     truncreg(X, y; lower = -Inf, upper = Inf, keywords...)
 
-Truncated regression: a row with `y` at or beyond a limit is dropped. Limits are as in [`tobit`](@ref).
+Truncated regression: a row with `y` at or beyond a limit is dropped. Limits are as in
+[`tobit`](@ref).
 """
 truncreg(X, y; keywords...)::Fit =
     limited((C.mills_truncreg, C.mills_truncreg_varying), X, y, Keywords(keywords))
@@ -124,12 +139,26 @@ end
 Two-stage least squares. `X` holds the exogenous regressors, and `instruments` only those that are
 excluded from it.
 """
-function iv(X, y, endogenous, instruments; endogenous_names = nothing, instrument_names = nothing, given...)::Fit
+function iv(
+    X,
+    y,
+    endogenous,
+    instruments;
+    endogenous_names = nothing,
+    instrument_names = nothing,
+    given...,
+)::Fit
     keywords = Keywords(given)
     rows = regressors!(keywords, X, :y => y)
     rows[:endogenous] = columns(:endogenous, endogenous, endogenous_names)
     rows[:instruments] = columns(:instruments, instruments, instrument_names)
-    return estimate(view -> map(view, (:y, :x, :endogenous, :instruments)), Fit, C.mills_iv, rows, keywords)
+    return estimate(
+        view -> map(view, (:y, :x, :endogenous, :instruments)),
+        Fit,
+        C.mills_iv,
+        rows,
+        keywords,
+    )
 end
 
 """

@@ -1,6 +1,6 @@
 """
-A fitted model. It refers to the arrays that it was fitted to, without a copy, so that `predict(fit)`
-and `margins(fit)` need nothing more. Those read the arrays as they are then.
+A fitted model. It refers to the arrays that it was fitted to, without a copy, so that
+`predict(fit)` and `margins(fit)` need nothing more. Those read the arrays as they are then.
 """
 struct Fit <: Result
     handle::Handle{C.mills_fit}
@@ -37,12 +37,16 @@ gradient(fit::Fit)::Vector{Float64} = numbers_of(C.mills_fit_gradient, fit.handl
 const STATES = meanings("STATE")
 
 "For each parameter: `:estimated`, `:collinear`, `:separates_up` or `:separates_down`."
-states(fit::Fit)::Vector{Symbol} = [STATES[C.mills_fit_state(fit.handle, k - 1)] for k in 1:width(fit)]
+states(fit::Fit)::Vector{Symbol} =
+    [STATES[C.mills_fit_state(fit.handle, k - 1)] for k = 1:width(fit)]
 
 "The number of observations: the rows used, or the sum of their frequency weights."
 nobs(fit::Fit)::Int = round(Int, C.mills_fit_nobs(fit.handle))
 
-"The number of parameters that were estimated, with sigma and rho. As in GLM.jl, least squares has a sigma."
+"""
+The number of parameters that were estimated, with sigma and rho. As in GLM.jl, least squares has a
+sigma.
+"""
 dof(fit::Fit)::Int = Int(statistic(fit, :rank)) + (model(fit) in ("ols", "iv"))
 
 "The degrees of freedom of the t statistics, or infinity if the fit tests by z."
@@ -67,7 +71,10 @@ bic(fit::Fit)::Float64 = log(nobs(fit)) * dof(fit) - 2 * loglikelihood(fit)
 "False only if the fit was evaluated with `max_iterations = 0`. A search that fails throws."
 converged(fit::Fit)::Bool = C.mills_fit_converged(fit.handle) == 1
 
-"One of a result's [`statistics`](@ref), such as `:missing` or `:pseudo_r2`, or NaN if it has none such."
+"""
+One of a result's [`statistics`](@ref), such as `:missing` or `:pseudo_r2`, or NaN if it has none
+such.
+"""
 statistic(fit::Fit, name::Union{Symbol, AbstractString})::Float64 =
     C.mills_fit_statistic(fit.handle, name)
 
@@ -83,7 +90,8 @@ class_codes(fit::Fit)::Vector{Float64} =
     numbers_of(C.mills_fit_classes, fit.handle, C.mills_fit_class_count(fit.handle))
 
 "The classes of a multinomial or ordered outcome, in order."
-classes(result::Result)::AbstractVector = decode(class_codes(result), get(result.labels, :y, nothing))
+classes(result::Result)::AbstractVector =
+    decode(class_codes(result), get(result.labels, :y, nothing))
 
 "The confidence level of the fit's intervals."
 level(fit::Fit)::Float64 = C.mills_fit_level(fit.handle)
@@ -92,9 +100,12 @@ at_level(fit::Fit, ::Nothing) = fit.handle
 at_level(fit::Fit, level::Real) = make(C.mills_fit, C.mills_fit_at_level, fit.handle, level)
 
 "A [`Table`](@ref) of estimates, errors, tests and intervals. The default `level` is the fit's."
-coeftable(fit::Fit; level = nothing)::Table = table_of(C.mills_fit_coefficients, at_level(fit, level))
+coeftable(fit::Fit; level = nothing)::Table =
+    table_of(C.mills_fit_coefficients, at_level(fit, level))
 
-"The ends of each parameter's interval. Those of sigma and rho are built on the log and atanh scales."
+"""
+The ends of each parameter's interval. Those of sigma and rho are built on the log and atanh scales.
+"""
 function confint(fit::Fit; level = nothing)::Matrix{Float64}
     table = coeftable(fit; level)
     return [table.lower table.upper]
@@ -126,12 +137,18 @@ function regression_table(fits::Fit...; titles = nothing, format = :text)::Text{
     handles = [fit.handle for fit in fits]
     headings, markup = one_each(:titles, titles, length(fits)), FORMAT(:format, format)
     bytes = GC.@preserve handles make(
-        C.mills_bytes, C.mills_regression_table, pointers(C.mills_fit, handles), length(fits), headings, markup
+        C.mills_bytes,
+        C.mills_regression_table,
+        pointers(C.mills_fit, handles),
+        length(fits),
+        headings,
+        markup,
     )
     return Text(contents(bytes))
 end
 
-pointers(::Type{T}, handles::Vector) where {T} = Ptr{T}[Base.unsafe_convert(Ptr{T}, own) for own in handles]
+pointers(::Type{T}, handles::Vector) where {T} =
+    Ptr{T}[Base.unsafe_convert(Ptr{T}, own) for own in handles]
 
 "`count` strings, or NULL for `nothing`."
 one_each(::Symbol, ::Nothing, ::Int) = C_NULL

@@ -47,7 +47,7 @@ string_of(f::Function, handle::Handle, arguments...)::String =
     GC.@preserve handle unsafe_string(f(handle, arguments...))
 
 strings_of(f::Function, handle::Handle, count::Integer)::Vector{String} =
-    [string_of(f, handle, position - 1) for position in 1:Int(count)]
+    [string_of(f, handle, position - 1) for position = 1:Int(count)]
 
 numbers_of(f::Function, handle::Handle, size::Integer...)::Array{Float64} =
     GC.@preserve handle copy(unsafe_wrap(Array, f(handle), Int.(size)))
@@ -62,15 +62,18 @@ end
 # Results never change, so a copy can share its original's.
 Base.deepcopy_internal(handle::Handle, ::IdDict) = handle
 
-written(f::Function, handle::Handle)::Vector{UInt8} = codeunits(contents(make(C.mills_bytes, f, handle)))
+written(f::Function, handle::Handle)::Vector{UInt8} =
+    codeunits(contents(make(C.mills_bytes, f, handle)))
 
 saved(::Handle)::Vector{UInt8} = UInt8[]
 saved(fit::Handle{C.mills_fit}) = written(C.mills_fit_save, fit)
 saved(path::Handle{C.mills_path}) = written(C.mills_path_save, path)
 
 restored(::Type{T}, ::Vector{UInt8}) where {T} = Handle(Ptr{T}(C_NULL))
-restored(T::Type{C.mills_fit}, bytes::Vector{UInt8}) = make(T, C.mills_fit_load, bytes, length(bytes))
-restored(T::Type{C.mills_path}, bytes::Vector{UInt8}) = make(T, C.mills_path_load, bytes, length(bytes))
+restored(T::Type{C.mills_fit}, bytes::Vector{UInt8}) =
+    make(T, C.mills_fit_load, bytes, length(bytes))
+restored(T::Type{C.mills_path}, bytes::Vector{UInt8}) =
+    make(T, C.mills_path_load, bytes, length(bytes))
 
 function Serialization.serialize(stream::AbstractSerializer, handle::Handle)
     Serialization.serialize_type(stream, typeof(handle))

@@ -1,5 +1,5 @@
-# The library knows classes, groups, strata, clusters and folds as numbers. Other labels are numbered
-# from 1 in their sorted order.
+# The library knows classes, groups, strata, clusters and folds as numbers. Other labels are
+# numbered from 1 in their sorted order.
 
 "The labels of each role that has any but numbers."
 const Labels = Dict{Symbol, AbstractVector}

@@ -22,9 +22,8 @@ const RECORD = normpath(@__DIR__, "..", "deps", "library.txt")
 const CHECKOUT = normpath(@__DIR__, "..", "..", "..")
 
 "The names under which the system's loader may know an installed library."
-installed()::Vector{String} = [
-    Sys.isapple() ? "libmills.$MILLS_ABI_MAJOR.dylib" : "$FILE.$MILLS_ABI_MAJOR", FILE,
-]
+installed()::Vector{String} =
+    [Sys.isapple() ? "libmills.$MILLS_ABI_MAJOR.dylib" : "$FILE.$MILLS_ABI_MAJOR", FILE]
 
 "Why the library at `path` cannot be used, or `nothing` if it can."
 function fault(path::String)::Union{Nothing, String}
@@ -32,7 +31,8 @@ function fault(path::String)::Union{Nothing, String}
     handle === nothing && return "it is absent, or cannot be loaded"
     check = Libdl.dlsym(handle, :mills_check_abi; throw_error = false)
     check === nothing && return "it is not mills"
-    status = @ccall $check(MILLS_ABI_MAJOR::Int32, MILLS_ABI_MINOR::Int32, C_NULL::Ptr{Cvoid})::Int32
+    status =
+        @ccall $check(MILLS_ABI_MAJOR::Int32, MILLS_ABI_MINOR::Int32, C_NULL::Ptr{Cvoid})::Int32
     status == MILLS_OK && return nothing
     return "it lacks version $MILLS_ABI_MAJOR.$MILLS_ABI_MINOR of the interface"
 end
@@ -43,7 +43,9 @@ function usable(paths::Vector{String})::Union{Nothing, String}
     return found === nothing ? nothing : abspath(Libdl.dlpath(paths[found]))
 end
 
-"The library that `MILLS_LIBRARY` names, or `nothing` if that is not set. No other stands in for it."
+"""
+The library that `MILLS_LIBRARY` names, or `nothing` if that is not set. No other stands in for it.
+"""
 function requested()::Union{Nothing, String}
     path = get(ENV, "MILLS_LIBRARY", "")
     isempty(path) && return nothing
@@ -58,7 +60,7 @@ function locate()::String
     checkout = joinpath(CHECKOUT, "target", "release", FILE)
     return @something requested() usable([recorded; checkout; installed()]) error(
         "Mills found no library that it can use. Run `import Pkg; Pkg.build(\"Mills\")`, or set " *
-            "MILLS_LIBRARY to the path of $FILE."
+        "MILLS_LIBRARY to the path of $FILE.",
     )
 end
 

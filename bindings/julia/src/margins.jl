@@ -25,12 +25,19 @@ function add_product!(request::Handle{C.mills_margins}, column::String, parts)::
     return accept(status, :products)
 end
 
-function declare!(request::Handle{C.mills_margins}, known::Declarations, changes, factors, products)::Nothing
+function declare!(
+    request::Handle{C.mills_margins},
+    known::Declarations,
+    changes,
+    factors,
+    products,
+)::Nothing
     for (name, values) in merge(Dict(known.changes), Dict(entries(changes)))
         accept(C.mills_margins_add_change(request, name, ends(:changes, values)...), :changes)
     end
     for dummies in (known.factors..., factors...)
-        dummies isa Union{Tuple, AbstractVector} || refuse("`factors` must be a list of lists of names")
+        dummies isa Union{Tuple, AbstractVector} ||
+            refuse("`factors` must be a list of lists of names")
         names = String[string(name) for name in dummies]
         accept(C.mills_margins_add_factor(request, names, length(names)), :factors)
     end
@@ -43,11 +50,12 @@ end
 """
     margins(fit, data; target, class, effect = :derivative, at_means = false, keywords...)
 
-Marginal effects on a target with their errors, averaged over the rows or taken `at_means`. `effect` is
-`:derivative`, `:elasticity`, `:of_log`, `:by_log` or `:level`. See [`predict`](@ref) for the rest.
+Marginal effects on a target with their errors, averaged over the rows or taken `at_means`. `effect`
+is `:derivative`, `:elasticity`, `:of_log`, `:by_log` or `:level`. See [`predict`](@ref) for the
+rest.
 
-A formula tells of its own powers, interactions, factors and `Bool`s, unless `formula = false`. Any other
-column is a variable of its own until one of these keywords says more:
+A formula tells of its own powers, interactions, factors and `Bool`s, unless `formula = false`. Any
+other column is a variable of its own until one of these keywords says more:
 
 | Keyword | Example | Meaning |
 |:--|:--|:--|
@@ -58,10 +66,20 @@ column is a variable of its own until one of these keywords says more:
 | `products` | `(both = (:a, :b => 2, 0.5),)` | A product of columns, their powers, and numbers |
 """
 function margins(
-        fit::Fit, data = nothing; target = nothing, class = nothing, effect = :derivative,
-        at_means::Bool = false, formula::Bool = true, at = (), changes = (), factors = (), powers = (),
-        products = (), given...,
-    )::Table
+    fit::Fit,
+    data = nothing;
+    target = nothing,
+    class = nothing,
+    effect = :derivative,
+    at_means::Bool = false,
+    formula::Bool = true,
+    at = (),
+    changes = (),
+    factors = (),
+    powers = (),
+    products = (),
+    given...,
+)::Table
     keywords, request = Keywords(given), Handle(C.mills_margins_new())
     length(target_names(fit, target, class)) == 1 ||
         refuse("choose a `class`: $(join(repr.(classes(fit)), ", ", " or "))")
@@ -71,11 +89,30 @@ function margins(
         accept(C.mills_margins_set_value(request, name, number(:at, value)), :at)
     end
     for (column, (base, exponent, scale...)) in entries(powers)
-        status = C.mills_margins_add_power(request, column, string(base), exponent, prod(scale; init = 1.0))
+        status = C.mills_margins_add_power(
+            request,
+            column,
+            string(base),
+            exponent,
+            prod(scale; init = 1.0),
+        )
         accept(status, :powers)
     end
-    declare!(request, formula ? declarations(fit.source) : Declarations(), changes, factors, products)
-    return tabulate(C.mills_fit_margins, fit, data, keywords, target_name(fit, target, class), request)
+    declare!(
+        request,
+        formula ? declarations(fit.source) : Declarations(),
+        changes,
+        factors,
+        products,
+    )
+    return tabulate(
+        C.mills_fit_margins,
+        fit,
+        data,
+        keywords,
+        target_name(fit, target, class),
+        request,
+    )
 end
 
 "The table of a function that takes a fit, its rows, `arguments` and options."

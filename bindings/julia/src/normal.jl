@@ -21,20 +21,35 @@ function each_set(f::Function, keywords::Keywords, arguments...)::Array
     values = Array{Float64}(undef, only(shapes))
     views = map(own -> vector(:argument, own isa AbstractArray ? vec(own) : [own]), arguments)
     with_options(call -> check(f, views..., length(values), values, call), keywords)
-    return keeping_missing(values, map(own -> own isa AbstractArray ? own : fill(own), arguments)...)
+    return keeping_missing(
+        values,
+        map(own -> own isa AbstractArray ? own : fill(own), arguments)...,
+    )
 end
 
 for (name, scalar, array, meaning) in (
-        (:normal_pdf, C.mills_normal_pdf, C.mills_normal_pdf_array, "The standard normal density."),
-        (:normal_cdf, C.mills_normal_cdf, C.mills_normal_cdf_array, "P(Z < x)."),
-        (:normal_tail, C.mills_normal_tail, C.mills_normal_tail_array, "P(Z > x)."),
-        (:normal_logcdf, C.mills_normal_logcdf, C.mills_normal_logcdf_array, "log P(Z < x)."),
-        (:normal_quantile, C.mills_normal_quantile, C.mills_normal_quantile_array, "The inverse of the cdf."),
-        (:inverse_mills, C.mills_inverse_mills, C.mills_inverse_mills_array, "pdf(x) / cdf(x)."),
-        (:inverse_mills_upper, C.mills_inverse_mills_upper, C.mills_inverse_mills_upper_array, "pdf(x) / (1 - cdf(x))."),
-    )
+    (:normal_pdf, C.mills_normal_pdf, C.mills_normal_pdf_array, "The standard normal density."),
+    (:normal_cdf, C.mills_normal_cdf, C.mills_normal_cdf_array, "P(Z < x)."),
+    (:normal_tail, C.mills_normal_tail, C.mills_normal_tail_array, "P(Z > x)."),
+    (:normal_logcdf, C.mills_normal_logcdf, C.mills_normal_logcdf_array, "log P(Z < x)."),
+    (
+        :normal_quantile,
+        C.mills_normal_quantile,
+        C.mills_normal_quantile_array,
+        "The inverse of the cdf.",
+    ),
+    (:inverse_mills, C.mills_inverse_mills, C.mills_inverse_mills_array, "pdf(x) / cdf(x)."),
+    (
+        :inverse_mills_upper,
+        C.mills_inverse_mills_upper,
+        C.mills_inverse_mills_upper_array,
+        "pdf(x) / (1 - cdf(x)).",
+    ),
+)
     @eval begin
-        @doc $("    Mills.$name(x)\n\n$meaning `x` is a number or an array.") $name(x::Real)::Float64 = $scalar(x)
+        @doc $("    Mills.$name(x)\n\n$meaning `x` is a number or an array.") $name(
+            x::Real,
+        )::Float64 = $scalar(x)
         $name(::Missing)::Missing = missing
         $name(x::AbstractArray; keywords...)::Array = each($array, x, Keywords(keywords))
     end
@@ -44,15 +59,41 @@ const Argument = Union{Real, Missing, AbstractArray}
 const LIMITED = (:mu, :sigma, :lower, :upper)
 
 for (name, parameters, scalar, array, meaning) in (
-        (:truncated_mean, LIMITED, C.mills_truncated_mean, C.mills_truncated_mean_array, "The mean of a normal between two limits."),
-        (:truncated_variance, LIMITED, C.mills_truncated_variance, C.mills_truncated_variance_array, "The variance of a normal between two limits."),
-        (:censored_mean, LIMITED, C.mills_censored_mean, C.mills_censored_mean_array, "The mean of a normal that is recorded as a limit when beyond it."),
-        (:incidental_mean, (:mu_y, :sigma_y, :mu_x, :sigma_x, :rho, :a), C.mills_incidental_mean, C.mills_incidental_mean_array, "E[y | x > a] for correlated normals."),
-    )
-    text = "    Mills.$name($(join(parameters, ", ")))\n\n$meaning Each argument is a number or an array."
+    (
+        :truncated_mean,
+        LIMITED,
+        C.mills_truncated_mean,
+        C.mills_truncated_mean_array,
+        "The mean of a normal between two limits.",
+    ),
+    (
+        :truncated_variance,
+        LIMITED,
+        C.mills_truncated_variance,
+        C.mills_truncated_variance_array,
+        "The variance of a normal between two limits.",
+    ),
+    (
+        :censored_mean,
+        LIMITED,
+        C.mills_censored_mean,
+        C.mills_censored_mean_array,
+        "The mean of a normal that is recorded as a limit when beyond it.",
+    ),
+    (
+        :incidental_mean,
+        (:mu_y, :sigma_y, :mu_x, :sigma_x, :rho, :a),
+        C.mills_incidental_mean,
+        C.mills_incidental_mean_array,
+        "E[y | x > a] for correlated normals.",
+    ),
+)
+    signature = "Mills.$name($(join(parameters, ", ")))"
+    text = "    $signature\n\n$meaning Each argument is a number or an array."
     @eval @doc $text function $name($((:($own::Argument) for own in parameters)...); keywords...)
         given = ($(parameters...),)
-        any(own -> own isa AbstractArray, given) && return each_set($array, Keywords(keywords), given...)
+        any(own -> own isa AbstractArray, given) &&
+            return each_set($array, Keywords(keywords), given...)
         return any(ismissing, given) ? missing : $scalar(given...)
     end
 end

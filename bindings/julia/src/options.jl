@@ -6,11 +6,14 @@ const Keywords = Dict{Symbol, Any}
 function choices(prefix::String)::Dict{Symbol, Int32}
     start = "MILLS_$(prefix)_"
     found = filter(name -> startswith(string(name), start), names(C; all = true))
-    return Dict(Symbol(lowercase(chopprefix(string(name), start))) => getglobal(C, name) for name in found)
+    return Dict(
+        Symbol(lowercase(chopprefix(string(name), start))) => getglobal(C, name) for name in found
+    )
 end
 
 "The names of those constants, by their values."
-meanings(prefix::String)::Dict{Int32, Symbol} = Dict(code => name for (name, code) in choices(prefix))
+meanings(prefix::String)::Dict{Int32, Symbol} =
+    Dict(code => name for (name, code) in choices(prefix))
 
 const STAGES = meanings("STAGE")
 
@@ -39,7 +42,8 @@ function from_one(name::Symbol, value)::Csize_t
     return whole(name, value) > 0 ? value - 1 : refuse("`$name` counts from 1")
 end
 
-switch(name::Symbol, value)::Int32 = value isa Bool ? value : refuse("`$name` must be true or false")
+switch(name::Symbol, value)::Int32 =
+    value isa Bool ? value : refuse("`$name` must be true or false")
 
 function two(name::Symbol, value)::Tuple
     value isa Union{Tuple, AbstractVector, Pair} && length(value) == 2 && return Tuple(value)
@@ -121,7 +125,7 @@ function joined(given::Keywords)::Keywords
     kind = pop!(keywords, :weight_kind, nothing)
     if haskey(keywords, :weights)
         kind = @something kind weight_kind(keywords[:weights]) refuse(
-            "say what the `weights` mean: `weight_kind` is :frequency, :analytic or :probability"
+            "say what the `weights` mean: `weight_kind` is :frequency, :analytic or :probability",
         )
         keywords[:weights] = (keywords[:weights], kind)
     elseif kind !== nothing
@@ -136,7 +140,8 @@ end
 
 "Each process would number its own labels, and they would not agree."
 function require_numbers(keywords::Keywords, role::Symbol, values)::Nothing
-    get(keywords, :processes, nothing) === nothing || levels_of(values) === nothing ||
+    get(keywords, :processes, nothing) === nothing ||
+        levels_of(values) === nothing ||
         refuse("with `processes`, the labels in `$role` must be numbers of at most 2^53")
     return nothing
 end
@@ -152,7 +157,8 @@ function set_callbacks!(call::Call, keywords::Keywords)::Nothing
     end
     rank, ranks, call.all_reduce = pop!(keywords, :processes)
     reduce = @cfunction(on_all_reduce, Int32, (Ptr{Cvoid}, Ptr{Float64}, Csize_t))
-    status = C.mills_options_set_processes(call, whole(:rank, rank), whole(:ranks, ranks), reduce, user)
+    status =
+        C.mills_options_set_processes(call, whole(:rank, rank), whole(:ranks, ranks), reduce, user)
     return accept(status, :processes)
 end
 
@@ -188,6 +194,11 @@ function with_options(body::F, keywords::Keywords) where {F}
 end
 
 "As [`make`](@ref), for a function that takes options after `arguments`."
-function compute(::Type{T}, f::F, keywords::Keywords, arguments::Vararg{Any, N})::Handle{T} where {T, F, N}
+function compute(
+    ::Type{T},
+    f::F,
+    keywords::Keywords,
+    arguments::Vararg{Any, N},
+)::Handle{T} where {T, F, N}
     return with_options(call -> make(T, f, arguments..., call), keywords)
 end

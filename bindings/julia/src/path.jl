@@ -12,19 +12,33 @@ kind_of(::Type{Path}) = C.mills_path
 const FAMILY = Choice("FAMILY")
 
 "The arguments of a path after `outcome`, and the function for a dense or a sparse `x`."
-function penalised(functions::Tuple, outcome::Tuple, rows::Rows, keywords::Keywords, rest...; has_classes::Bool = false)::Path
+function penalised(
+    functions::Tuple,
+    outcome::Tuple,
+    rows::Rows,
+    keywords::Keywords,
+    rest...;
+    has_classes::Bool = false,
+)::Path
     x = dense_or_sparse(rows[:x])
     f = functions[x isa View{C.mills_matrix} ? 1 : 2]
-    return estimate(view -> (map(view, outcome)..., x, rest...), Path, f, rows, keywords; has_classes)
+    return estimate(
+        view -> (map(view, outcome)..., x, rest...),
+        Path,
+        f,
+        rows,
+        keywords;
+        has_classes,
+    )
 end
 
 """
     elastic_net(X, y; family = :gaussian, alpha = 1, folds, keywords...)
     elastic_net(X, time, event; alpha = 1, folds, keywords...)
 
-The path of the elastic net as glmnet defines it: a lasso if `alpha` is 1, and a ridge if it is 0. The
-`family` is `:gaussian`, `:binomial`, `:poisson` or `:multinomial`; the second form is for Cox's model.
-With `folds` it is cross-validated. A `SparseMatrixCSC` stays sparse.
+The path of the elastic net as glmnet defines it: a lasso if `alpha` is 1, and a ridge if it is 0.
+The `family` is `:gaussian`, `:binomial`, `:poisson` or `:multinomial`; the second form is for Cox's
+model. With `folds` it is cross-validated. A `SparseMatrixCSC` stays sparse.
 """
 function elastic_net(X, y; family = :gaussian, alpha::Real = 1, given...)::Path
     keywords, code = Keywords(given), FAMILY(:family, family)
@@ -40,7 +54,8 @@ function elastic_net(X, time, event; alpha::Real = 1, given...)::Path
     return penalised(functions, (:time, :event), rows, keywords, Float64(alpha))
 end
 
-Base.show(io::IO, ::MIME"text/plain", path::Path) = print(io, summary_of(C.mills_path_summary, path))
+Base.show(io::IO, ::MIME"text/plain", path::Path) =
+    print(io, summary_of(C.mills_path_summary, path))
 Base.show(io::IO, path::Path) =
     print(io, "Mills.Path($(length(lambdas(path))) lambdas, $(width(path)) coefficients)")
 
@@ -71,8 +86,9 @@ end
 """
     Mills.coef(path; lambda)
 
-The coefficients at `lambda`: a number, the cross-validated `:min`, or `:one_se`, the largest within a
-standard error of that. Without it, a matrix with a column for each of the path's [`lambdas`](@ref).
+The coefficients at `lambda`: a number, the cross-validated `:min`, or `:one_se`, the largest within
+a standard error of that. Without it, a matrix with a column for each of the path's
+[`lambdas`](@ref).
 """
 function coef(path::Path; lambda = nothing)::Array{Float64}
     len = width(path)
@@ -95,8 +111,8 @@ selected(path::Path; lambda = :min)::Table =
 """
     Mills.predict(path, data; lambda = :min, target, offset)
 
-The mean, the probability or the hazard ratio of each row at `lambda`; or its `target = :index`. With
-classes there is a column for each.
+The mean, the probability or the hazard ratio of each row at `lambda`; or its `target = :index`.
+With classes there is a column for each.
 """
 function predict(path::Path, data = nothing; lambda = :min, target = nothing, given...)::Array
     keywords, each = Keywords(given), length(class_codes(path))

@@ -8,9 +8,11 @@ end
 drawn(f::Function, arguments...)::Picture = Picture(contents(make(C.mills_bytes, f, arguments...)))
 
 Base.write(io::IO, picture::Picture) = write(io, picture.svg)
-Base.show(io::IO, picture::Picture) = print(io, "Mills.Picture($(sizeof(picture.svg)) bytes of SVG)")
+Base.show(io::IO, picture::Picture) =
+    print(io, "Mills.Picture($(sizeof(picture.svg)) bytes of SVG)")
 Base.show(io::IO, ::MIME"image/svg+xml", picture::Picture) = print(io, picture.svg)
-Base.show(io::IO, mime::MIME"image/svg+xml", own::Union{Table, Path, Roc}) = show(io, mime, picture(own))
+Base.show(io::IO, mime::MIME"image/svg+xml", own::Union{Table, Path, Roc}) =
+    show(io, mime, picture(own))
 
 # A table of more curves than a picture holds shows as text.
 function Base.showable(::MIME"image/svg+xml", table::Table)::Bool
@@ -38,13 +40,19 @@ end
     Mills.picture(rocs...; labels)
     Mills.picture(fit, parameter; transform = :km)
 
-A [`Picture`](@ref) of survival curves or a profile over rho; of a path's slopes or its cross-validation;
-of ROC curves; or of one of a Cox model's coefficients over time.
+A [`Picture`](@ref) of survival curves or a profile over rho; of a path's slopes or its
+cross-validation; of ROC curves; or of one of a Cox model's coefficients over time.
 """
 function picture(table::Table; title = nothing, labels = curve_labels(table))::Picture
     handle, count = getfield(table, :handle), length(something(labels, ()))
     handle.pointer == C_NULL && refuse("this table has no picture, or lost it on being serialized")
-    return drawn(C.mills_table_svg, handle, something(title, C_NULL), one_each(:labels, labels, count), count)
+    return drawn(
+        C.mills_table_svg,
+        handle,
+        something(title, C_NULL),
+        one_each(:labels, labels, count),
+        count,
+    )
 end
 
 picture(path::Path; validation::Bool = false)::Picture =
@@ -53,12 +61,35 @@ picture(path::Path; validation::Bool = false)::Picture =
 function picture(first::Roc, others::Roc...; labels = nothing)::Picture
     handles = [roc.handle for roc in (first, others...)]
     names = one_each(:labels, labels, length(handles))
-    return GC.@preserve handles drawn(C.mills_roc_svg, pointers(C.mills_roc, handles), length(handles), names)
+    return GC.@preserve handles drawn(
+        C.mills_roc_svg,
+        pointers(C.mills_roc, handles),
+        length(handles),
+        names,
+    )
 end
 
-function picture(fit::Fit, parameter::Union{Integer, AbstractString, Symbol}, data = nothing; transform = :km, given...)::Picture
+function picture(
+    fit::Fit,
+    parameter::Union{Integer, AbstractString, Symbol},
+    data = nothing;
+    transform = :km,
+    given...,
+)::Picture
     keywords, position = Keywords(given), from_one(:parameter, place(coefnames(fit), parameter))
     rows = Data(rows_for!(keywords, fit.source, data; outcome = true), fit.labels)
     along = TRANSFORM(:transform, transform)
-    return Picture(contents(compute(C.mills_bytes, C.mills_fit_schoenfeld_svg, keywords, fit.handle, rows, position, along)))
+    return Picture(
+        contents(
+            compute(
+                C.mills_bytes,
+                C.mills_fit_schoenfeld_svg,
+                keywords,
+                fit.handle,
+                rows,
+                position,
+                along,
+            ),
+        ),
+    )
 end

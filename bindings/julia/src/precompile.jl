@@ -13,9 +13,12 @@ let Vector64 = Vector{Float64}, Matrix64 = Matrix{Float64}, Viewed = View{C.mill
     precompile(warn_of, (Fit,))
     regression = (Viewed, View{C.mills_matrix})
     for (f, rest) in (
-            C.mills_ols => (), C.mills_logit => (), C.mills_probit => (), C.mills_poisson => (),
-            C.mills_tobit => (Float64, Float64),
-        )
+        C.mills_ols => (),
+        C.mills_logit => (),
+        C.mills_probit => (),
+        C.mills_poisson => (),
+        C.mills_tobit => (Float64, Float64),
+    )
         precompile(compute, (Type{C.mills_fit}, typeof(f), Keywords, regression..., rest...))
     end
     for f in (coef, coefnames, stderror, vcov, coeftable, confint, margins, predict)

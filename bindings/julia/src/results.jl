@@ -25,13 +25,17 @@ function warn_of(result::Result)::Nothing
 end
 
 """
-Runs an estimator whose arguments `arguments(view)` gives, where `view(role)` is the view of one of its
-`rows`. The result keeps those, with any among the `keywords`.
+Runs an estimator whose arguments `arguments(view)` gives, where `view(role)` is the view of one of
+its `rows`. The result keeps those, with any among the `keywords`.
 """
 function estimate(
-        @nospecialize(arguments::Function), ::Type{R}, @nospecialize(f::Function), rows::Rows,
-        keywords::Keywords; has_classes::Bool = false,
-    )::R where {R <: Result}
+    @nospecialize(arguments::Function),
+    ::Type{R},
+    @nospecialize(f::Function),
+    rows::Rows,
+    keywords::Keywords;
+    has_classes::Bool = false,
+)::R where {R <: Result}
     for role in KEYWORD_ROLES
         get(keywords, role, nothing) === nothing || (rows[role] = keywords[role])
     end
@@ -62,10 +66,11 @@ end
 """
     Mills.save(file, result)
 
-Writes a fit or a path as JSON that any later mills opens, from any language. It holds no rows, formula
-or labels; `Serialization` keeps those too. `file` is a name or an `IO`.
+Writes a fit or a path as JSON that any later mills opens, from any language. It holds no rows,
+formula or labels; `Serialization` keeps those too. `file` is a name or an `IO`.
 """
-save(file::Union{AbstractString, IO}, result::Result)::Nothing = (write(file, saved(result.handle)); nothing)
+save(file::Union{AbstractString, IO}, result::Result)::Nothing =
+    (write(file, saved(result.handle)); nothing)
 
 """
     Mills.load(file, Mills.Fit)

@@ -11,7 +11,13 @@ end
 The ROC curve of a `score` for a `y` of zeros and ones. A higher score points to 1.
 """
 function roc_curve(y, score; keywords...)::Roc
-    handle = compute(C.mills_roc, C.mills_roc_curve, Keywords(keywords), vector(:y, y), vector(:score, score))
+    handle = compute(
+        C.mills_roc,
+        C.mills_roc_curve,
+        Keywords(keywords),
+        vector(:y, y),
+        vector(:score, score),
+    )
     handle.ballast = Vector{UInt8}(undef, 24 * length(y))
     return Roc(handle)
 end

@@ -1,4 +1,5 @@
-# The rows that a call reads, by their roles. They are the caller's own arrays, or a formula's columns.
+# The rows that a call reads, by their roles. They are the caller's own arrays, or a formula's
+# columns.
 
 "Arrays by role. The roles in [`MATRICES`](@ref) hold [`Columns`](@ref)."
 const Rows = Dict{Symbol, Any}
@@ -9,7 +10,16 @@ const MATRICES = (:x, :z, :endogenous, :instruments)
 const KEYWORD_ROLES = (:weights, :offset, :clusters, :clusters2, :entry, :strata)
 
 const ROLES = (
-    :y, :selected, :treated, :z, :endogenous, :instruments, :lower, :upper, :time, :event,
+    :y,
+    :selected,
+    :treated,
+    :z,
+    :endogenous,
+    :instruments,
+    :lower,
+    :upper,
+    :time,
+    :event,
     KEYWORD_ROLES...,
 )
 
@@ -41,8 +51,8 @@ end
 resolve(::Source, data, value) = value
 
 """
-The rows for a call after a fit: `data`, or the fit's own if that is `nothing`, with any roles among the
-`keywords`, which are taken out of those.
+The rows for a call after a fit: `data`, or the fit's own if that is `nothing`, with any roles among
+the `keywords`, which are taken out of those.
 """
 function rows_for!(keywords::Keywords, source::Source, data; outcome::Bool)::Rows
     rows = data === nothing ? own_rows(source, outcome) : new_rows(source, data, outcome)

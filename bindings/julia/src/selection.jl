@@ -8,9 +8,23 @@ function two_equations!(keywords::Keywords, X, y, Z, indicator::Pair{Symbol})::R
     return rows
 end
 
-function selecting(f::Function, X, y, Z, indicator::Pair{Symbol}, keywords::Keywords, method::Int32...)::Fit
+function selecting(
+    f::Function,
+    X,
+    y,
+    Z,
+    indicator::Pair{Symbol},
+    keywords::Keywords,
+    method::Int32...,
+)::Fit
     rows = two_equations!(keywords, X, y, Z, indicator)
-    return estimate(view -> (map(view, (:y, :x, indicator.first, :z))..., method...), Fit, f, rows, keywords)
+    return estimate(
+        view -> (map(view, (:y, :x, indicator.first, :z))..., method...),
+        Fit,
+        f,
+        rows,
+        keywords,
+    )
 end
 
 is_present(value)::Bool = !(ismissing(value) || value isa AbstractFloat && isnan(value))
@@ -19,12 +33,20 @@ is_present(value)::Bool = !(ismissing(value) || value isa AbstractFloat && isnan
     heckman(X, y, Z, selected; method = :ml, z_names, keywords...)
     heckman(@formula(y ~ x), @formula(selected ~ z), table; keywords...)
 
-Heckman's selection model, by `:ml` or `:twostep`. `y` and `X` are read only where `selected` is true; if
-that is left out, it is where `y` is not missing. Maximum likelihood returns the highest maximum over
-rho. Give a column that is in both `X` and `Z` one name, so that [`margins`](@ref) moves it in both.
+Heckman's selection model, by `:ml` or `:twostep`. `y` and `X` are read only where `selected` is
+true; if that is left out, it is where `y` is not missing. Maximum likelihood returns the highest
+maximum over rho. Give a column that is in both `X` and `Z` one name, so that [`margins`](@ref)
+moves it in both.
 """
-heckman(X, y, Z, selected = is_present.(y); method = :ml, keywords...)::Fit =
-    selecting(C.mills_heckman, X, y, Z, :selected => selected, Keywords(keywords), METHOD(:method, method))
+heckman(X, y, Z, selected = is_present.(y); method = :ml, keywords...)::Fit = selecting(
+    C.mills_heckman,
+    X,
+    y,
+    Z,
+    :selected => selected,
+    Keywords(keywords),
+    METHOD(:method, method),
+)
 
 """
     heckprobit(X, y, Z, selected; z_names, keywords...)
@@ -42,8 +64,15 @@ heckprobit(X, y, Z, selected = is_present.(y); keywords...)::Fit =
 A linear outcome with a treatment that a probit on `Z` chooses, by `:ml`, `:twostep` or `:iv`. Leave
 `treated` out of `X`. See also [`effects`](@ref).
 """
-treatment(X, y, Z, treated; method = :ml, keywords...)::Fit =
-    selecting(C.mills_treatment, X, y, Z, :treated => treated, Keywords(keywords), METHOD(:method, method))
+treatment(X, y, Z, treated; method = :ml, keywords...)::Fit = selecting(
+    C.mills_treatment,
+    X,
+    y,
+    Z,
+    :treated => treated,
+    Keywords(keywords),
+    METHOD(:method, method),
+)
 
 """
     switching(X, y, Z, treated; method = :ml, z_names, keywords...)
@@ -51,8 +80,15 @@ treatment(X, y, Z, treated; method = :ml, keywords...)::Fit =
 
 One linear outcome for the untreated and another for the treated, by `:ml` or `:twostep`.
 """
-switching(X, y, Z, treated; method = :ml, keywords...)::Fit =
-    selecting(C.mills_switching, X, y, Z, :treated => treated, Keywords(keywords), METHOD(:method, method))
+switching(X, y, Z, treated; method = :ml, keywords...)::Fit = selecting(
+    C.mills_switching,
+    X,
+    y,
+    Z,
+    :treated => treated,
+    Keywords(keywords),
+    METHOD(:method, method),
+)
 
 const PROFILES = Dict{Function, Tuple{Function, Symbol}}(
     heckman => (C.mills_heckman_profile, :selected),
@@ -64,8 +100,8 @@ const PROFILES = Dict{Function, Tuple{Function, Symbol}}(
 """
     Mills.rho_profile(estimator, arguments...; rho, keywords...)
 
-The log-likelihood at each `rho`, maximised over everything else, as a [`Table`](@ref) that draws itself.
-The arguments are the estimator's, as in `rho_profile(heckman, X, y, Z, selected)`.
+The log-likelihood at each `rho`, maximised over everything else, as a [`Table`](@ref) that draws
+itself. The arguments are the estimator's, as in `rho_profile(heckman, X, y, Z, selected)`.
 """
 function rho_profile(estimator::Function, X, y, Z, indicator; rho = nothing, given...)::Table
     f, role = get(() -> refuse("`$estimator` has no rho"), PROFILES, estimator)

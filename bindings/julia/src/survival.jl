@@ -5,15 +5,21 @@ const TRANSFORM = Choice("TRANSFORM")
 
 function timed(f::Function, X, time, event, keywords::Keywords, distribution::Int32...)::Fit
     rows = regressors!(keywords, X, :time => time, :event => event)
-    return estimate(view -> (map(view, (:time, :event, :x))..., distribution...), Fit, f, rows, keywords)
+    return estimate(
+        view -> (map(view, (:time, :event, :x))..., distribution...),
+        Fit,
+        f,
+        rows,
+        keywords,
+    )
 end
 
 """
     cox(X, time, event; ties = :efron, strata, entry, keywords...)
     cox(@formula(time + event ~ x), table; keywords...)
 
-Cox's proportional-hazards regression. `event` is true if it happened at `time`, and false if the row was
-censored then.
+Cox's proportional-hazards regression. `event` is true if it happened at `time`, and false if the
+row was censored then.
 """
 cox(X, time, event; keywords...)::Fit = timed(C.mills_cox, X, time, event, Keywords(keywords))
 
@@ -23,8 +29,14 @@ cox(X, time, event; keywords...)::Fit = timed(C.mills_cox, X, time, event, Keywo
 
 An accelerated failure time model: `:weibull`, `:exponential`, `:lognormal` or `:loglogistic`.
 """
-aft(X, time, event; distribution = :weibull, keywords...)::Fit =
-    timed(C.mills_aft, X, time, event, Keywords(keywords), DISTRIBUTION(:distribution, distribution))
+aft(X, time, event; distribution = :weibull, keywords...)::Fit = timed(
+    C.mills_aft,
+    X,
+    time,
+    event,
+    Keywords(keywords),
+    DISTRIBUTION(:distribution, distribution),
+)
 
 function grouped(f::Function, time, event, groups, keywords::Keywords, arguments...)::Table
     labels = labels_of(:group, groups)
@@ -36,7 +48,8 @@ end
 """
     kaplan_meier(time, event, groups; horizons, band, entry, keywords...)
 
-The Kaplan-Meier curve of each group, as a [`Table`](@ref) that draws itself. `groups` may be left out.
+The Kaplan-Meier curve of each group, as a [`Table`](@ref) that draws itself. `groups` may be left
+out.
 """
 kaplan_meier(time, event, groups = nothing; keywords...)::Table =
     grouped(C.mills_kaplan_meier, time, event, groups, Keywords(keywords))
@@ -61,10 +74,14 @@ logrank(time, event, groups; keywords...)::Table =
 function stratified(f::Function, fit::Fit, rows, keywords::Keywords, arguments...)::Table
     roles = Keywords(pairs(rows))
     needs_rows = startswith(model(fit), "cox")
-    own = needs_rows ? rows_for!(roles, fit.source, pop!(roles, :x, nothing); outcome = true) : Rows()
+    own =
+        needs_rows ? rows_for!(roles, fit.source, pop!(roles, :x, nothing); outcome = true) : Rows()
     isempty(roles) || refuse("`rows` has no use for $(join(keys(roles), ", "))")
     labels = haskey(fit.labels, :strata) ? Labels(:stratum => fit.labels[:strata]) : Labels()
-    return Table(compute(C.mills_table, f, keywords, fit.handle, Data(own, fit.labels), arguments...), labels)
+    return Table(
+        compute(C.mills_table, f, keywords, fit.handle, Data(own, fit.labels), arguments...),
+        labels,
+    )
 end
 
 profiles!(keywords::Keywords, fit::Fit, data)::Data =
@@ -74,8 +91,8 @@ profiles!(keywords::Keywords, fit::Fit, data)::Data =
     Mills.curves(fit, profiles; horizons, band, baseline, strata, keywords...)
 
 The survival curve of each row of `profiles`, which are like the data of [`predict`](@ref). Without
-`strata`, each has a curve in every stratum. A Cox model that was [`load`](@ref)ed needs its rows again,
-as in `rows = (; x, time, event)`.
+`strata`, each has a curve in every stratum. A Cox model that was [`load`](@ref)ed needs its rows
+again, as in `rows = (; x, time, event)`.
 """
 function curves(fit::Fit, profiles; rows = (;), given...)::Table
     keywords = Keywords(given)
@@ -89,7 +106,14 @@ The time by which each of those [`curves`](@ref) has lost that share, with its i
 """
 function quantiles(fit::Fit, profiles; probability::Real = 0.5, rows = (;), given...)::Table
     keywords = Keywords(given)
-    return stratified(C.mills_fit_quantiles, fit, rows, keywords, profiles!(keywords, fit, profiles), probability)
+    return stratified(
+        C.mills_fit_quantiles,
+        fit,
+        rows,
+        keywords,
+        profiles!(keywords, fit, profiles),
+        probability,
+    )
 end
 
 """
@@ -105,8 +129,13 @@ baseline(fit::Fit; reference = nothing, rows = (;), keywords...)::Table =
 
 The parameters of a Cox model's `:constant`, `:weibull` or `:gompertz` baseline.
 """
-baseline_parameters(fit::Fit; reference = nothing, rows = (;), keywords...)::Table =
-    stratified(C.mills_fit_baseline_parameters, fit, rows, Keywords(keywords), vector(:reference, reference))
+baseline_parameters(fit::Fit; reference = nothing, rows = (;), keywords...)::Table = stratified(
+    C.mills_fit_baseline_parameters,
+    fit,
+    rows,
+    Keywords(keywords),
+    vector(:reference, reference),
+)
 
 """
     Mills.concordance(fit, data; keywords...)
@@ -119,7 +148,8 @@ concordance(fit::Fit, data = nothing; keywords...)::Table =
 """
     Mills.ph_test(fit; transform = :km)
 
-The test that a Cox model's hazards are proportional, along `:km`, `:rank`, `:log` or `:identity` of time.
+The test that a Cox model's hazards are proportional, along `:km`, `:rank`, `:log` or `:identity` of
+time.
 """
 ph_test(fit::Fit, data = nothing; transform = :km, keywords...)::Table =
     tabulate(C.mills_fit_ph_test, fit, data, Keywords(keywords), TRANSFORM(:transform, transform))

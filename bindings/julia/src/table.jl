@@ -1,8 +1,9 @@
 """
 Numbers with named rows and columns. It prints itself, and is a Tables.jl source.
 
-`table.estimate` or `table[:, :estimate]` is a column, and `table.name` holds the rows' names, unless
-they are only numbered. `table["educ", :p]` is one number. `table["educ"]` is a row, or its one number.
+`table.estimate` or `table[:, :estimate]` is a column, and `table.name` holds the rows' names,
+unless they are only numbered. `table["educ", :p]` is one number. `table["educ"]` is a row, or its
+one number.
 """
 struct Table
     handle::Handle{C.mills_table}
@@ -42,7 +43,9 @@ end
 
 place(::Any, position::Union{Integer, Colon, AbstractVector{<:Integer}}) = position
 place(names, name::Union{AbstractString, Symbol})::Int =
-    @something findfirst(own -> string(own) == string(name), something(names, ())) throw(KeyError(name))
+    @something findfirst(own -> string(own) == string(name), something(names, ())) throw(
+        KeyError(name),
+    )
 
 function Base.getindex(table::Table, row, column)
     headings = getfield(table, :headings)
@@ -50,7 +53,7 @@ function Base.getindex(table::Table, row, column)
     values = getfield(table, :values)[i, j]
     levels = j isa Integer ? get(getfield(table, :labels), headings[j], nothing) : nothing
     return i isa Integer && j isa Integer ? only(decode([values], levels)) :
-        j isa Integer ? decode(values, levels) : values
+           j isa Integer ? decode(values, levels) : values
 end
 
 function Base.getindex(table::Table, row::Union{AbstractString, Integer})

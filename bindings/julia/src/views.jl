@@ -51,7 +51,8 @@ end
 "Any regressors as [`Columns`](@ref): a matrix, one column, or those of a table that have `names`."
 function columns(role::Symbol, given::AbstractVecOrMat, names = nothing)::Columns
     is_table(given) && return table_columns(role, given, names)
-    names === nothing || length(names) == size(given, 2) ||
+    names === nothing ||
+        length(names) == size(given, 2) ||
         refuse("there are $(length(names)) names for the $(size(given, 2)) columns of `$role`")
     values = given isa AbstractVector ? reshape(given, :, 1) : given
     return Columns(values, names === nothing ? nothing : String[string(name) for name in names])
@@ -62,7 +63,10 @@ columns(role::Symbol, given, names = nothing)::Columns = table_columns(role, giv
 
 is_table(given::AbstractVecOrMat)::Bool = eltype(given) <: NamedTuple
 
-"The columns of a table as properties, or `nothing` if it is none. Tables.jl adds a method for all types."
+"""
+The columns of a table as properties, or `nothing` if it is none. Tables.jl adds a method for all
+types.
+"""
 column_table(table::NamedTuple) = table
 
 function properties(role::Symbol, given)

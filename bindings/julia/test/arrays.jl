@@ -4,16 +4,27 @@
     padded = zeros(17, 5)
     padded[2:2:16, [2, 4]] = X
     in_place = (
-        X, Matrix(X')', transpose(Matrix(X')), PermutedDimsArray(Matrix(X'), (2, 1)),
-        view(padded, 2:2:16, 2:2:4), view(reverse(X; dims = 1), 8:-1:1, :), view(Matrix(padded')', 2:2:16, 2:2:4),
+        X,
+        Matrix(X')',
+        transpose(Matrix(X')),
+        PermutedDimsArray(Matrix(X'), (2, 1)),
+        view(padded, 2:2:16, 2:2:4),
+        view(reverse(X; dims = 1), 8:-1:1, :),
+        view(Matrix(padded')', 2:2:16, 2:2:4),
     )
     for given in in_place
         @test Mills.numbers(:x, given) === given
         @test Mills.coef(ols(given, CENSORED)) == expected
     end
     converted = (
-        Int.(X), Float32.(X), Rational.(X), Matrix{Any}(X), Matrix{Union{Missing, Float64}}(X), sparse(X),
-        view(X, collect(1:8), :), (dose = 1:8, binary = BitVector(BINARY)),
+        Int.(X),
+        Float32.(X),
+        Rational.(X),
+        Matrix{Any}(X),
+        Matrix{Union{Missing, Float64}}(X),
+        sparse(X),
+        view(X, collect(1:8), :),
+        (dose = 1:8, binary = BitVector(BINARY)),
     )
     for given in converted
         @test Mills.coef(ols(given, CENSORED)) == expected
@@ -44,11 +55,15 @@ end
     @test near(Mills.coef(fit)[2], TOBIT_SLOPE) && Mills.statistic(fit, :missing) == 2
     @test findall(ismissing, Mills.predict(fit)) == [9]
     @test findall(ismissing, Mills.residuals(fit)) == [9, 10]
-    @test near(Mills.coef(intreg(DOSE, replace(CENSORED, 0.0 => missing), CENSORED))[2], TOBIT_SLOPE)
+    @test near(
+        Mills.coef(intreg(DOSE, replace(CENSORED, 0.0 => missing), CENSORED))[2],
+        TOBIT_SLOPE,
+    )
 
     (; x, w, chosen, y) = selection_sample()
     fit = heckman(x, y, [x w], chosen)
-    @test Mills.coef(heckman(ifelse.(chosen, x, missing), ifelse.(chosen, y, missing), [x w])) == Mills.coef(fit)
+    @test Mills.coef(heckman(ifelse.(chosen, x, missing), ifelse.(chosen, y, missing), [x w])) ==
+          Mills.coef(fit)
     @test Mills.nobs(fit) == 500
 end
 
@@ -63,7 +78,9 @@ end
     fit = mlogit(DOSE, choice; base = "car")
     @test near(Mills.coef(fit)[2], 0.594084) && Mills.classes(fit) == ["bus", "car"]
     @test occursin("Classes: 1 = \"bus\", 2 = \"car\"", shown(fit))
-    @test Mills.predict(fit)[:, 1] == Mills.predict(fit; class = "bus") ≈ Mills.predict(logit(DOSE, BINARY))
+    @test Mills.predict(fit)[:, 1] ==
+          Mills.predict(fit; class = "bus") ≈
+          Mills.predict(logit(DOSE, BINARY))
     @test Matrix(margins(fit; class = "bus")) ≈ Matrix(margins(logit(DOSE, BINARY)))
     @test_throws "choose a `class`" margins(fit)
     @test_throws "has not seen" mlogit(DOSE, choice; base = "train")
@@ -78,9 +95,12 @@ end
 
 @testset "rows in any order and any units" begin
     random = Xoshiro(3)
-    for _ in 1:20
+    for _ = 1:20
         order, scale = randperm(random, 8), 10.0^rand(random, -6:6)
-        @test near(scale * Mills.coef(tobit(scale .* DOSE[order], CENSORED[order]; lower = 0))[2], TOBIT_SLOPE)
+        @test near(
+            scale * Mills.coef(tobit(scale .* DOSE[order], CENSORED[order]; lower = 0))[2],
+            TOBIT_SLOPE,
+        )
     end
 end
 
@@ -93,5 +113,8 @@ end
         @test near(Mills.coef(path), Mills.coef(dense))
         @test near(Mills.predict(path; lambda = 0.05), Mills.predict(dense; lambda = 0.05))
     end
-    @test near(Mills.coef(elastic_net(X, y, trues(200); lambdas = 0.01)), Mills.coef(elastic_net(Matrix(X), y, trues(200); lambdas = 0.01)))
+    @test near(
+        Mills.coef(elastic_net(X, y, trues(200); lambdas = 0.01)),
+        Mills.coef(elastic_net(Matrix(X), y, trues(200); lambdas = 0.01)),
+    )
 end

@@ -34,7 +34,8 @@ end
     @test !Mills.converged(at_zero) && Mills.gradient(at_zero) ≈ [0, 5]
     @test Mills.coef(elastic_net(x, y; lambdas = 0, bounds = (nothing, [0.5])))[2] ≈ 0.5
     @test near(Mills.coef(elastic_net(x, y; alpha = 0, lambdas = [1]); lambda = 1)[2], 0.656276)
-    @test Mills.statistic(elastic_net(DOSE, CENSORED; folds = 4, seed = 7, warn = false), :folds) == 4
+    @test Mills.statistic(elastic_net(DOSE, CENSORED; folds = 4, seed = 7, warn = false), :folds) ==
+          4
     @test Mills.coef(Mills.normal_fit(DOSE)) ≈ [4.5, 5.25]
     @test Mills.model(firth(DOSE, DOSE .> 4)) == "firth"
 end
@@ -53,12 +54,23 @@ end
     @test_throws "one number for each row" Mills.mle(sum ∘ waiting, [1])
     @test_throws "8 rows of 2" Mills.mle(line, [0, 0]; scores = θ -> slopes(θ)')
     @test_throws Mills.CallbackError Mills.mle(line, [0, 0]; scores = θ -> 2 .* slopes(θ))
-    @test_throws KeyError(:mine) Mills.mle(θ -> θ[1] == 1 ? waiting(θ) : throw(KeyError(:mine)), [1])
+    @test_throws KeyError(:mine) Mills.mle(
+        θ -> θ[1] == 1 ? waiting(θ) : throw(KeyError(:mine)),
+        [1],
+    )
 end
 
 @testset "the normal distribution" begin
     @test near(Mills.normal_logcdf(-40), -804.608442) && near(Mills.inverse_mills(-40), 40.024969)
-    for f in (:normal_pdf, :normal_cdf, :normal_tail, :normal_logcdf, :normal_quantile, :inverse_mills, :inverse_mills_upper)
+    for f in (
+        :normal_pdf,
+        :normal_cdf,
+        :normal_tail,
+        :normal_logcdf,
+        :normal_quantile,
+        :inverse_mills,
+        :inverse_mills_upper,
+    )
         own, x = getproperty(Mills, f), [0.1 0.2; 0.5 0.9]
         for given in (x, x', view(x, :, 1), [0.1, missing], 0.1:0.1:0.3)
             @test isequal(own(given), own.(given))

@@ -3,7 +3,7 @@ using CategoricalArrays, DataFrames, GLM, StatsBase, StatsModels, Tables
 using StatsAPI: StatsAPI
 
 mroz = DataFrame(read_csv("mroz.csv"))
-mroz.region = [("west", "north", "south")[i % 3 + 1] for i in 1:nrow(mroz)]
+mroz.region = [("west", "north", "south")[i % 3 + 1] for i = 1:nrow(mroz)]
 mroz.young = mroz.kidslt6 .> 0
 
 @testset "no exported name clashes" begin
@@ -15,34 +15,49 @@ end
 @testset "the verbs agree with GLM's" begin
     formula = @formula(lwage ~ educ + exper^2 + log(age) + region * educ + young)
     ours, theirs = ols(formula, mroz), lm(formula, mroz)
-    for verb in (coef, stderror, vcov, confint, nobs, dof, dof_residual, loglikelihood, aic, bic, r2, adjr2)
+    for verb in
+        (coef, stderror, vcov, confint, nobs, dof, dof_residual, loglikelihood, aic, bic, r2, adjr2)
         @test verb(ours) ≈ verb(theirs)
     end
     @test coefnames(ours)[2:end] == coefnames(theirs)[2:end]
     @test predict(ours, mroz) ≈ predict(theirs, mroz) ≈ fitted(ours)
     @test collect(skipmissing(residuals(ours))) ≈ residuals(theirs)
     table = coeftable(ours; level = 0.9)
-    @test table.colnms == coeftable(theirs; level = 0.9).colnms && table.cols ≈ coeftable(theirs; level = 0.9).cols
+    @test table.colnms == coeftable(theirs; level = 0.9).colnms &&
+          table.cols ≈ coeftable(theirs; level = 0.9).cols
 
     formula = @formula(lfp ~ 0 + region + educ)
     @test near(coef(logit(formula, mroz)), coef(glm(formula, mroz, Binomial(); rtol = 1.0e-12)))
     contrasts = Dict(:region => EffectsCoding(base = "west"))
     formula = @formula(hours ~ region + lag(educ))
-    @test coef(ols(formula, mroz; contrasts)) ≈ coef(lm(@formula(hours ~ region + before), transform(mroz, :educ => (x -> collect(lag(x))) => :before); contrasts))
+    @test coef(ols(formula, mroz; contrasts)) ≈ coef(
+        lm(
+            @formula(hours ~ region + before),
+            transform(mroz, :educ => (x -> collect(lag(x))) => :before);
+            contrasts,
+        ),
+    )
     @test occursin("sigma", shown(coeftable(tobit(@formula(hours ~ educ), mroz; lower = 0))))
 end
 
 @testset "the reference cases by formula" begin
     for case in read_json("cases.json")
         roles, (_, keywords, _) = case["columns"], inputs(case)
-        side(wanted...) = sum(term(name) for role in wanted if haskey(roles, role) for name in vcat(roles[role]))
+        side(wanted...) =
+            sum(term(name) for role in wanted if haskey(roles, role) for name in vcat(roles[role]))
         formulas = Any[side("y", "lower", "upper", "time", "event") ~ side("x")]
         haskey(roles, "z") && push!(formulas, side("selected", "treated") ~ side("z"))
         haskey(roles, "instruments") && push!(formulas, side("endogenous") ~ side("instruments"))
         for (name, column) in merge(case["options"], roles)
-            name in ("weights", "offset", "cluster", "entry", "strata") && (keywords[Symbol(name == "cluster" ? "clusters" : name)] = Symbol(column))
+            name in ("weights", "offset", "cluster", "entry", "strata") &&
+                (keywords[Symbol(name == "cluster" ? "clusters" : name)] = Symbol(column))
         end
-        fit = getproperty(Mills, Symbol(case["estimator"]))(formulas..., DataFrame(read_csv(case["data"])); warn = false, keywords...)
+        fit = getproperty(Mills, Symbol(case["estimator"]))(
+            formulas...,
+            DataFrame(read_csv(case["data"]));
+            warn = false,
+            keywords...,
+        )
         check_estimates(fit, case["expected"])
         check_extras(fit, case["expected"])
     end
@@ -53,20 +68,35 @@ end
     expected = heckman(formulas..., mroz; method = :twostep)
     for junk in (missing, -999.0)
         table = copy(mroz)
-        table.wage, table.educ = ifelse.(mroz.lfp .== 1, mroz.wage, junk), ifelse.(mroz.lfp .== 1, mroz.educ, junk)
+        table.wage, table.educ =
+            ifelse.(mroz.lfp .== 1, mroz.wage, junk), ifelse.(mroz.lfp .== 1, mroz.educ, junk)
         table.region = ifelse.(mroz.lfp .== 1, mroz.region, ismissing(junk) ? junk : "absent")
         fit = heckman(formulas..., table; method = :twostep)
         @test coef(fit) == coef(expected) && nobs(fit) == 753
     end
-    @test length(predict(expected, mroz[:, [:age, :kidslt6, :exper]]; target = :probability_selected)) == 753
+    @test length(
+        predict(expected, mroz[:, [:age, :kidslt6, :exper]]; target = :probability_selected),
+    ) == 753
     @test size(Mills.rho_profile(heckman, formulas..., mroz; rho = [0, 0.5])) == (2, 2)
 end
 
 @testset "new rows" begin
-    fit = poisson(@formula(kidsge6 ~ educ + region), mroz; offset = :city, weights = fweights(fill(2, 753)))
+    fit = poisson(
+        @formula(kidsge6 ~ educ + region),
+        mroz;
+        offset = :city,
+        weights = fweights(fill(2, 753)),
+    )
     @test nobs(fit) == 1506
-    rows = [(educ = 12, region = "west", city = 0), (educ = missing, region = "west", city = 0), (educ = 12, region = missing, city = 1)]
-    @test isequal(predict(fit, rows) .≈ exp(sum(coef(fit) .* [1, 12, 0, 1])), [true, missing, missing])
+    rows = [
+        (educ = 12, region = "west", city = 0),
+        (educ = missing, region = "west", city = 0),
+        (educ = 12, region = missing, city = 1),
+    ]
+    @test isequal(
+        predict(fit, rows) .≈ exp(sum(coef(fit) .* [1, 12, 0, 1])),
+        [true, missing, missing],
+    )
     @test_throws "\"east\" in row 1" predict(fit, (educ = [1], region = ["east"], city = [0]))
     @test_throws "no column `region`" predict(fit, (educ = [1],))
     @test_throws "offset" predict(fit, (educ = [1], region = ["west"]))
@@ -74,24 +104,45 @@ end
     path = elastic_net(@formula(lfp ~ educ + region), mroz; family = :binomial, lambdas = [0])
     @test near(predict(path, mroz; lambda = 0), predict(logit(@formula(lfp ~ educ + region), mroz)))
     limited = tobit(@formula(hours ~ educ), mroz; lower = :city)
-    @test predict(limited, mroz) == predict(limited) == predict(tobit(mroz.educ, mroz.hours; lower = mroz.city))
+    @test predict(limited, mroz) ==
+          predict(limited) ==
+          predict(tobit(mroz.educ, mroz.hours; lower = mroz.city))
 end
 
 @testset "margins equal differences of predictions" begin
-    fit = probit(@formula(lfp ~ exper + exper^2 / 100 + sqrt(age) * age + educ * region * young + exper & educ), mroz)
-    average(; changes...) = mean(predict(fit, transform(mroz, (name => ByRow(f) => name for (name, f) in changes)...)))
+    fit = probit(
+        @formula(
+            lfp ~ exper + exper^2 / 100 + sqrt(age) * age + educ * region * young + exper & educ
+        ),
+        mroz,
+    )
+    average(; changes...) =
+        mean(predict(fit, transform(mroz, (name => ByRow(f) => name for (name, f) in changes)...)))
     effects = margins(fit)
-    @test issetequal(effects.name, ["exper", "age", "educ", "young", "region: south", "region: west"])
+    @test issetequal(
+        effects.name,
+        ["exper", "age", "educ", "young", "region: south", "region: west"],
+    )
     for name in (:exper, :age, :educ)
-        @test near(effects[name, :estimate], (average(; name => x -> x + 1.0e-4) - average(; name => x -> x - 1.0e-4)) / 2.0e-4)
+        @test near(
+            effects[name, :estimate],
+            (average(; name => x -> x + 1.0e-4) - average(; name => x -> x - 1.0e-4)) / 2.0e-4,
+        )
     end
     @test effects["young", :estimate] ≈ average(young = _ -> true) - average(young = _ -> false)
-    @test effects["region: west", :estimate] ≈ average(region = _ -> "west") - average(region = _ -> "north")
+    @test effects["region: west", :estimate] ≈
+          average(region = _ -> "west") - average(region = _ -> "north")
     @test Matrix(margins(fit, mroz)) ≈ Matrix(effects)
 
     @test margins(ols(@formula(hours ~ log(age) + log(age)^2), mroz)).name == ["log(age)"]
-    @test margins(heckman(@formula(lwage ~ region + exper), @formula(lfp ~ region + exper + exper^2 + age), mroz; warn = false)).name ==
-        ["region: south", "region: west", "exper", "age"]
+    @test margins(
+        heckman(
+            @formula(lwage ~ region + exper),
+            @formula(lfp ~ region + exper + exper^2 + age),
+            mroz;
+            warn = false,
+        ),
+    ).name == ["region: south", "region: west", "exper", "age"]
     untied = ols(@formula(hours ~ age + log(age)), mroz)
     @test_throws "cannot move `age`" margins(untied)
     @test margins(untied; formula = false).estimate ≈ coef(untied)[2:3]
@@ -102,16 +153,24 @@ end
     band = cut(mroz.hours, [0, 1, 1500, Inf]; labels = ["none", "some", "full"])
     table = DataFrame(; band, code = levelcode.(band), educ = mroz.educ)
     fit = ologit(@formula(band ~ educ), table)
-    @test coef(fit) == coef(ologit(@formula(code ~ educ), table)) && Mills.classes(fit) == ["none", "some", "full"]
-    @test coefnames(ols(@formula(educ ~ band), allowmissing(table))) == ["const", "band: some", "band: full"]
+    @test coef(fit) == coef(ologit(@formula(code ~ educ), table)) &&
+          Mills.classes(fit) == ["none", "some", "full"]
+    @test coefnames(ols(@formula(educ ~ band), allowmissing(table))) ==
+          ["const", "band: some", "band: full"]
     fit = mlogit(@formula(band ~ educ), table; base = "some")
     @test predict(fit; class = "full") == predict(fit)[:, 3]
-    @test_throws "give the levels of `band`" ols(@formula(educ ~ band), table; processes = (0, 1, identity))
+    @test_throws "give the levels of `band`" ols(
+        @formula(educ ~ band),
+        table;
+        processes = (0, 1, identity),
+    )
 end
 
 @testset "tables" begin
     fit = ols(mroz[:, [:educ, :exper]], mroz.hours)
-    @test predict(fit, mroz) == predict(fit, Tables.rowtable(mroz[:, [:exper, :educ]])) == predict(fit)
+    @test predict(fit, mroz) ==
+          predict(fit, Tables.rowtable(mroz[:, [:exper, :educ]])) ==
+          predict(fit)
     frame = DataFrame(Mills.coeftable(fit))
     @test frame.name == ["const", "educ", "exper"] && frame.estimate == coef(fit)
     @test names(DataFrame(kaplan_meier(DOSE, BINARY)))[1:3] == ["curve", "group", "time"]

@@ -1,4 +1,7 @@
-round_trip(value) = deserialize(IOBuffer(take!(let io = IOBuffer(); serialize(io, value); io end)))
+round_trip(value) = deserialize(IOBuffer(take!(let io = IOBuffer();
+    serialize(io, value);
+    io
+end)))
 
 # Runs a script in another Julia, and returns whether it succeeded and what it printed.
 function run_julia(arguments...; environment = ())
@@ -9,7 +12,8 @@ function run_julia(arguments...; environment = ())
 end
 
 @testset "results survive copying and collection" begin
-    make() = (tobit(copy(DOSE), copy(CENSORED); lower = 0), elastic_net(DOSE, CENSORED; lambdas = 0.1))
+    make() =
+        (tobit(copy(DOSE), copy(CENSORED); lower = 0), elastic_net(DOSE, CENSORED; lambdas = 0.1))
     expected = make()
     for copier in (deepcopy, round_trip)
         fit, path = copier(make())
@@ -34,16 +38,24 @@ end
 @testset "converted arrays outlive a collection during the call" begin
     function churn(_)
         GC.gc(false)
-        return [fill(-1.0, 8) for _ in 1:1000]
+        return [fill(-1.0, 8) for _ = 1:1000]
     end
-    fit = tobit(1:8, Int.(CENSORED); lower = 0, names = [:dose], weights = trues(8), weight_kind = :frequency, progress = churn)
+    fit = tobit(
+        1:8,
+        Int.(CENSORED);
+        lower = 0,
+        names = [:dose],
+        weights = trues(8),
+        weight_kind = :frequency,
+        progress = churn,
+    )
     @test near(Mills.coeftable(fit)["dose", :estimate], TOBIT_SLOPE)
 end
 
 @testset "tasks fit at once, and their callbacks may yield" begin
     X = randn(Xoshiro(1), 100_000, 8)
     y = X[:, 1] .> randn(Xoshiro(2), 100_000)
-    tasks = [Threads.@spawn Mills.coef(probit(X, y; progress = _ -> sleep(0.001))) for _ in 1:8]
+    tasks = [Threads.@spawn Mills.coef(probit(X, y; progress = _ -> sleep(0.001))) for _ = 1:8]
     @test all(==(Mills.coef(probit(X, y))), fetch.(tasks))
 end
 
@@ -75,13 +87,25 @@ end
 @testset "processes share a fit" begin
     halves, channels = (1:3, 4:8), (Channel{Vector{Float64}}(1), Channel{Vector{Float64}}(1))
     function share(rank)
-        all_reduce!(values) = (put!(channels[2 - rank], copy(values)); values .+= take!(channels[rank + 1]))
+        all_reduce!(values) =
+            (put!(channels[2 - rank], copy(values)); values .+= take!(channels[rank + 1]))
         rows = halves[rank + 1]
-        return Mills.coef(tobit(DOSE[rows], CENSORED[rows]; lower = 0, processes = (rank, 2, all_reduce!)))[2]
+        return Mills.coef(
+            tobit(DOSE[rows], CENSORED[rows]; lower = 0, processes = (rank, 2, all_reduce!)),
+        )[2]
     end
-    @test near(fetch.([@async share(rank) for rank in 0:1]), [TOBIT_SLOPE, TOBIT_SLOPE])
-    @test_throws "must be numbers" ols(DOSE, CENSORED; clusters = string.(BINARY), processes = (0, 1, identity))
-    @test_throws KeyError(:mine) ols(DOSE, CENSORED; processes = (0, 1, _ -> throw(KeyError(:mine))))
+    @test near(fetch.([@async share(rank) for rank = 0:1]), [TOBIT_SLOPE, TOBIT_SLOPE])
+    @test_throws "must be numbers" ols(
+        DOSE,
+        CENSORED;
+        clusters = string.(BINARY),
+        processes = (0, 1, identity),
+    )
+    @test_throws KeyError(:mine) ols(
+        DOSE,
+        CENSORED;
+        processes = (0, 1, _ -> throw(KeyError(:mine))),
+    )
 end
 
 @testset "the library is checked when the package is loaded" begin

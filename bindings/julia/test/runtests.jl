@@ -2,7 +2,8 @@ using Logging, Mills, Mmap, Random, Serialization, SparseArrays, Test
 
 include("support.jl")
 
-const ECOSYSTEM = ("CategoricalArrays", "DataFrames", "GLM", "StatsAPI", "StatsBase", "StatsModels", "Tables")
+const ECOSYSTEM =
+    ("CategoricalArrays", "DataFrames", "GLM", "StatsAPI", "StatsBase", "StatsModels", "Tables")
 
 @testset "Mills" begin
     for name in ("arrays", "calls", "after", "host")

@@ -8,7 +8,8 @@ const TOBIT_SLOPE = 0.968996
 const ROOT = Mills.C.CHECKOUT
 const DATA = joinpath(ROOT, "tests", "data")
 
-near(value, expected; atol = 1.0e-6) = size(value) == size(expected) && all(isapprox.(value, expected; atol))
+near(value, expected; atol = 1.0e-6) =
+    size(value) == size(expected) && all(isapprox.(value, expected; atol))
 
 function read_csv(name)
     header, lines... = split.(readlines(joinpath(DATA, name)), ',')
@@ -32,7 +33,8 @@ function read_json(name)
         token == "[" && return identity.(list("]"))
         token == "{" && return Dict{String, Any}(Tuple.(Iterators.partition(list("}"), 2)))
         startswith(token, '"') && return String(chop(token; head = 1))
-        return token == "null" ? nothing : token in ("true", "false") ? token == "true" : parse(Float64, token)
+        return token == "null" ? nothing :
+               token in ("true", "false") ? token == "true" : parse(Float64, token)
     end
     return value()
 end

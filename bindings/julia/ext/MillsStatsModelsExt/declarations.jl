@@ -1,4 +1,5 @@
-# What a formula tells `margins`: which columns are powers or products of others, and which are dummies.
+# What a formula tells `margins`: which columns are powers or products of others, and which are
+# dummies.
 
 "A multiple of a product of powers of named things."
 struct Product
@@ -8,7 +9,8 @@ end
 
 Product(name::String) = Product(1, Dict(name => 1.0))
 Base.:*(a::Product, b::Product) = Product(a.scale * b.scale, mergewith(+, a.powers, b.powers))
-Base.:^(a::Product, n::Real) = Product(a.scale^n, Dict(name => n * power for (name, power) in a.powers))
+Base.:^(a::Product, n::Real) =
+    Product(a.scale^n, Dict(name => n * power for (name, power) in a.powers))
 
 const EXPONENTS = Dict{Function, Float64}(sqrt => 0.5, abs2 => 2, inv => -1)
 
@@ -30,7 +32,8 @@ function products(term::FunctionTerm, columns::Set{String})::Vector{Product}
 end
 
 function products(term::InteractionTerm, columns::Set{String})::Vector{Product}
-    parts = (own isa FunctionTerm ? [part(own, columns)] : products(own, columns) for own in term.terms)
+    parts =
+        (own isa FunctionTerm ? [part(own, columns)] : products(own, columns) for own in term.terms)
     return vec([prod(combination) for combination in Iterators.product(parts...)])
 end
 
@@ -45,7 +48,8 @@ end
 
 function Mills.declarations(source::Formulas)::Mills.Declarations
     terms = [term for role in (:x, :endogenous, :z) for term in get(source.matrices, role, ())]
-    columns, known = Set{String}(name for term in terms for name in names_of(term)), Mills.Declarations()
+    columns, known =
+        Set{String}(name for term in terms for name in names_of(term)), Mills.Declarations()
     # The term that moves by itself, for each of the table's variables. Two would not be one effect.
     owners = Dict{Symbol, String}()
     for term in unique(names_of, terms)
@@ -58,10 +62,10 @@ function Mills.declarations(source::Formulas)::Mills.Declarations
             end
         end
         is_free && !shifts(term) || continue
+        own = join(names_of(term), ", ")
         for variable in variables_of(term)
-            owner = get!(owners, variable, join(names_of(term), ", "))
-            owner == join(names_of(term), ", ") ||
-                cannot("margins cannot move `$variable` in both `$owner` and `$(join(names_of(term), ", "))`")
+            owner = get!(owners, variable, own)
+            owner == own || cannot("margins cannot move `$variable` in both `$owner` and `$own`")
         end
         if term isa CategoricalTerm
             push!(known.factors, dummies(term))

@@ -19,14 +19,25 @@ function require_levels(source::Formulas, contrasts)::Nothing
 end
 
 """
-Calls `estimator` on the arrays that `formula` and `more` sides make of a table, in the order of `roles`.
-It returns the result and its source.
+Calls `estimator` on the arrays that `formula` and `more` sides make of a table, in the order of
+`roles`. It returns the result and its source.
 """
-function call(estimator, roles::Tuple, formula::FormulaTerm, more::Vector, table, keywords::Keywords)::Tuple
+function call(
+    estimator,
+    roles::Tuple,
+    formula::FormulaTerm,
+    more::Vector,
+    table,
+    keywords::Keywords,
+)::Tuple
     contrasts = pop!(keywords, :contrasts, ())
-    haskey(keywords, :intercept) && refuse("a formula leaves out the constant by `0 + …`, not by `intercept`")
+    haskey(keywords, :intercept) &&
+        refuse("a formula leaves out the constant by `0 + …`, not by `intercept`")
     omitsintercept(formula) && (keywords[:intercept] = false)
-    given = filter(pair -> pair.first in COLUMN_KEYWORDS && !(pair.second isa Union{Nothing, Real}), keywords)
+    given = filter(
+        pair -> pair.first in COLUMN_KEYWORDS && !(pair.second isa Union{Nothing, Real}),
+        keywords,
+    )
     if haskey(given, :lower) || haskey(given, :upper)
         given[:lower], given[:upper] = get(keywords, :lower, -Inf), get(keywords, :upper, Inf)
     end
@@ -46,23 +57,51 @@ for name in (:ols, :logit, :probit, :firth, :poisson, :mlogit, :ologit, :oprobit
 end
 
 for (name, roles) in (:intreg => (:lower, :upper), :cox => (:time, :event), :aft => (:time, :event))
-    @eval Mills.$name(formula::FormulaTerm, table; keywords...)::Mills.Fit =
-        fitted(Mills.$name, (:x, $roles...), formula, left(formula, $roles...), table, Keywords(keywords))
+    @eval Mills.$name(formula::FormulaTerm, table; keywords...)::Mills.Fit = fitted(
+        Mills.$name,
+        (:x, $roles...),
+        formula,
+        left(formula, $roles...),
+        table,
+        Keywords(keywords),
+    )
 end
 
 function Mills.elastic_net(formula::FormulaTerm, table; keywords...)::Mills.Path
     roles = length(terms_of(formula.lhs)) == 2 ? (:time, :event) : (:y,)
-    return fitted(Mills.elastic_net, (:x, roles...), formula, left(formula, roles...), table, Keywords(keywords))
+    return fitted(
+        Mills.elastic_net,
+        (:x, roles...),
+        formula,
+        left(formula, roles...),
+        table,
+        Keywords(keywords),
+    )
 end
 
 function Mills.iv(formula::FormulaTerm, first_stage::FormulaTerm, table; keywords...)::Mills.Fit
-    omitsintercept(first_stage) && refuse("the first stage has a constant if the outcome's equation has")
+    omitsintercept(first_stage) &&
+        refuse("the first stage has a constant if the outcome's equation has")
     sides = [left(formula, :y); :endogenous => first_stage.lhs; :instruments => first_stage.rhs]
-    return fitted(Mills.iv, (:x, :y, :endogenous, :instruments), formula, sides, table, Keywords(keywords))
+    return fitted(
+        Mills.iv,
+        (:x, :y, :endogenous, :instruments),
+        formula,
+        sides,
+        table,
+        Keywords(keywords),
+    )
 end
 
 "As [`call`](@ref), for `f` of the arguments of an `estimator` that has a second equation."
-function call_with_two(f, estimator::Function, formula::FormulaTerm, second::FormulaTerm, table, keywords::Keywords)::Tuple
+function call_with_two(
+    f,
+    estimator::Function,
+    formula::FormulaTerm,
+    second::FormulaTerm,
+    table,
+    keywords::Keywords,
+)::Tuple
     _, role = get(() -> refuse("`$estimator` has no rho"), Mills.PROFILES, estimator)
     omitsintercept(second) && refuse("the equation of `$(second.lhs)` always has a constant")
     sides = [left(formula, :y); left(second, role); :z => second.rhs]
@@ -71,10 +110,18 @@ end
 
 for name in (:heckman, :heckprobit, :treatment, :switching)
     @eval Mills.$name(formula::FormulaTerm, second::FormulaTerm, table; keywords...)::Mills.Fit =
-        Mills.with_source(call_with_two(Mills.$name, Mills.$name, formula, second, table, Keywords(keywords))...)
+        Mills.with_source(
+            call_with_two(Mills.$name, Mills.$name, formula, second, table, Keywords(keywords))...,
+        )
 end
 
-function Mills.rho_profile(estimator::Function, formula::FormulaTerm, second::FormulaTerm, table; keywords...)::Mills.Table
+function Mills.rho_profile(
+    estimator::Function,
+    formula::FormulaTerm,
+    second::FormulaTerm,
+    table;
+    keywords...,
+)::Mills.Table
     profile(arrays...; rest...) = Mills.rho_profile(estimator, arrays...; rest...)
     return first(call_with_two(profile, estimator, formula, second, table, Keywords(keywords)))
 end

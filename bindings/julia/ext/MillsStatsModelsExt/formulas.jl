@@ -16,23 +16,32 @@ end
 const COLUMN_KEYWORDS = (Mills.KEYWORD_ROLES..., :lower, :upper, :folds)
 
 is_name(value)::Bool = value isa Union{Symbol, AbstractString}
-column_names(roles::Keywords)::Vector{Symbol} = [Symbol(value) for value in values(roles) if is_name(value)]
+column_names(roles::Keywords)::Vector{Symbol} =
+    [Symbol(value) for value in values(roles) if is_name(value)]
 
 "Some columns of a table, and its number of rows."
 function variables(table, names::Vector{Symbol})::Tuple{Variables, Int}
     found = Variables(name => column_of(table, name) for name in names)
     lengths = unique(length.(values(found)))
     length(lengths) <= 1 || refuse("the table's columns differ in length")
-    return found, isempty(lengths) ? length(column_of(table, first(propertynames(table)))) : only(lengths)
+    return found,
+    isempty(lengths) ? length(column_of(table, first(propertynames(table)))) : only(lengths)
 end
 
 "The rows among `wanted` on which the outcome's equation is read."
-function observed(outcomes::Dict{Symbol, AbstractTerm}, table::Variables, wanted::BitVector)::BitVector
+function observed(
+    outcomes::Dict{Symbol, AbstractTerm},
+    table::Variables,
+    wanted::BitVector,
+)::BitVector
     haskey(outcomes, :selected) || return wanted
     return wanted .& isequal.(outcome_of(outcomes[:selected], table, wanted), 1)
 end
 
-"The rows that the estimator can use. An open end, or the outcome of a row not selected, may be missing."
+"""
+The rows that the estimator can use. An open end, or the outcome of a row not selected, may be
+missing.
+"""
 function usable_rows(outcomes, matrices, roles::Keywords, table::Variables, len::Int)::BitVector
     has(wanted, terms...) = complete(reduce(vcat, terms; init = AbstractTerm[]), table, wanted)
     usable = trues(len)
@@ -53,39 +62,62 @@ function usable_rows(outcomes, matrices, roles::Keywords, table::Variables, len:
 end
 
 "Learns each variable's kind and levels from the rows on which the estimator reads it."
-function schema_of(outcomes, matrices, table::Variables, usable::BitVector, contrasts)::StatsModels.Schema
-    everywhere, selected = variables_of(get(matrices, :z, AbstractTerm[])), observed(outcomes, table, usable)
+function schema_of(
+    outcomes,
+    matrices,
+    table::Variables,
+    usable::BitVector,
+    contrasts,
+)::StatsModels.Schema
+    everywhere, selected =
+        variables_of(get(matrices, :z, AbstractTerm[])), observed(outcomes, table, usable)
     hints = Dict{Symbol, Any}(Symbol(name) => hint for (name, hint) in Mills.entries(contrasts))
     names = variables_of(reduce(vcat, values(matrices)))
-    foreach(name -> name in names || refuse("`contrasts` has `$name`, which is not a regressor"), keys(hints))
+    foreach(
+        name -> name in names || refuse("`contrasts` has `$name`, which is not a regressor"),
+        keys(hints),
+    )
     return StatsModels.Schema(
         map(names) do name
             rows = (name in everywhere ? usable : selected) .& is_present.(table[name])
             any(rows) || throw(Mills.DataError("no row has every variable of the model"))
-            Term(name) => concrete_term(Term(name), narrowed(table[name], rows), get(hints, name, nothing))
-        end
+            Term(name) =>
+                concrete_term(Term(name), narrowed(table[name], rows), get(hints, name, nothing))
+        end,
     )
 end
 
 "`sides` gives the side of a formula for each role."
 function Formulas(sides::Dict{Symbol, Any}, data, roles::Keywords, contrasts)
     matrices = Dict(role => terms_of(side) for (role, side) in sides if role in Mills.MATRICES)
-    outcomes = Dict{Symbol, AbstractTerm}(role => side for (role, side) in sides if !(role in Mills.MATRICES))
-    names = [variables_of(AbstractTerm[values(outcomes)...; values(matrices)...]); column_names(roles)]
+    outcomes = Dict{Symbol, AbstractTerm}(
+        role => side for (role, side) in sides if !(role in Mills.MATRICES)
+    )
+    names =
+        [variables_of(AbstractTerm[values(outcomes)...; values(matrices)...]); column_names(roles)]
     table, len = variables(Mills.properties(:table, data), names)
     usable = usable_rows(outcomes, matrices, roles, table, len)
     schema = schema_of(outcomes, matrices, table, usable, contrasts)
     for role in keys(matrices)
-        matrices[role] = terms_of(apply_schema(FormulaTerm(ConstantTerm(0), sides[role]), schema, StatisticalModel).rhs)
+        matrices[role] = terms_of(
+            apply_schema(FormulaTerm(ConstantTerm(0), sides[role]), schema, StatisticalModel).rhs,
+        )
     end
     return Formulas(outcomes, matrices, roles, table, usable)
 end
 
 """
-Every role that `table` has the variables for, on the `wanted` rows. `x` is read only on `x_rows`, and the
-outcome only where it is observed: the cells of other rows may hold anything.
+Every role that `table` has the variables for, on the `wanted` rows. `x` is read only on `x_rows`,
+and the outcome only where it is observed: the cells of other rows may hold anything.
 """
-function rows_of(source::Formulas, table::Variables, wanted::BitVector; outcome::Bool, is_new::Bool, x_rows::BitVector = wanted)::Rows
+function rows_of(
+    source::Formulas,
+    table::Variables,
+    wanted::BitVector;
+    outcome::Bool,
+    is_new::Bool,
+    x_rows::BitVector = wanted,
+)::Rows
     has(terms) = all(in(keys(table)), variables_of(terms))
     rows = Rows()
     for (role, terms) in source.matrices
@@ -94,7 +126,11 @@ function rows_of(source::Formulas, table::Variables, wanted::BitVector; outcome:
     is_screened = outcome && all(has, values(source.outcomes))
     for (role, term) in source.outcomes
         if is_screened || role === :treated && has(term)
-            rows[role] = outcome_of(term, table, role === :y ? observed(source.outcomes, table, wanted) : wanted)
+            rows[role] = outcome_of(
+                term,
+                table,
+                role === :y ? observed(source.outcomes, table, wanted) : wanted,
+            )
         end
     end
     for (role, value) in source.roles
@@ -119,9 +155,13 @@ function Mills.new_rows(source::Formulas, data, outcome::Bool)::Rows
     regressors = filter(pair -> pair.first in (:x, :z), source.matrices)
     # With neither equation's variables, the message names one that is lacking.
     needed = any(present, values(regressors)) ? Symbol[] : variables_of(regressors[:x])
-    table, len = variables(given, union(needed, filter(name -> hasproperty(given, name), collect(keys(source.table)))))
+    table, len = variables(
+        given,
+        union(needed, filter(name -> hasproperty(given, name), collect(keys(source.table)))),
+    )
     return rows_of(source, table, trues(len); outcome, is_new = true)
 end
 
 Mills.resolve(source::Formulas, data, name::Union{Symbol, AbstractString})::AbstractVector =
-    data === nothing ? column_of((; source.table...), Symbol(name)) : column_of(Mills.properties(:table, data), Symbol(name))
+    data === nothing ? column_of((; source.table...), Symbol(name)) :
+    column_of(Mills.properties(:table, data), Symbol(name))
