@@ -23,7 +23,7 @@ exports_the_header_and_nothing_else() {
     <(grep -oE '\bmills_[a-z0-9_]+\(' include/mills.h | tr -d '(' | sort -u)
 }
 
-for test in interface host memory sorted; do
+for test in interface host memory processes sorted; do
   expect "$test" "$bin/tests/c/$test"
 done
 expect unload "$bin/tests/c/unload" "$library"
@@ -39,6 +39,10 @@ expect "syndication is selected" prints 1 'least squares.*biased' "$bin/examples
 expect "its three corrections" prints 3 'recovers the truth' "$bin/examples/syndication"
 expect "endogeneity biases" prints 3 'least squares.*biased' "$bin/examples/instruments"
 expect "instruments mend it" prints 3 'two stages.*recovers the truth' "$bin/examples/instruments"
+rm -f "$bin/register.bin"
+expect "a mapped file" prints 2 '^x10  *0\.\(49\|50\)\|^sigma  *\(0\.99\|1\.00\)' \
+  "$bin/examples/mapped" "$bin/register.bin" 200000
+rm -f "$bin/register.bin"
 if [ "$(uname)" = Darwin ]; then
   expect exports exports_the_header_and_nothing_else
 else
