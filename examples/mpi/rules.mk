@@ -1,9 +1,10 @@
-# The targets that need Open MPI, which they install. Its processes talk through shared memory.
+# The targets that need Open MPI, which they install. Its processes talk through shared memory, and
+# reach their launcher by the loopback interface.
 
 MPI_SOURCES := examples/mpi/ranks.c benches/mpi/ranks.c
 MPI_PROGRAMS := $(MPI_SOURCES:%.c=$(BIN)/%)
 MPIRUN := mpirun --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl self,vader \
-	--mca oob ^tcp --mca plm isolated
+	--mca oob_tcp_if_include lo --mca plm isolated
 
 # The file that `bench-large` writes and then deletes. A row takes 88 bytes.
 LARGE_FILE ?= target/register.bin

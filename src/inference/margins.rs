@@ -127,7 +127,7 @@ impl Fit {
             )?;
             let mut sample = Sample { purpose: Purpose::Predicting, ..request.sample(&row)? };
             sample.equations.iter_mut().for_each(|equation| equation.separations.clear());
-            runner.team.apart(|| request.table(&sample, target, Some(means.rows)))
+            request.table(&runner.team.once(sample), target, Some(means.rows))
         })
     }
 }

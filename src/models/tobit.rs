@@ -108,12 +108,11 @@ fn constant_alone(likelihood: &Likelihood) -> Result<Option<f64>> {
         upper: Limit::PerRow(limits[1][..].into()),
         ..Data::default()
     };
-    let mut four =
-        Sample { data: &rows, rows: 4, weight_scale: 1.0, complete: true, ..sample.null() };
+    let four = Sample { data: &rows, rows: 4, weight_scale: 1.0, complete: true, ..sample.null() };
+    let mut four = runner.team.once(four);
     four.equations[0].separations.clear();
     let null = Likelihood::new(&four, &Tobit, runner);
-    // Every process has the same four.
-    runner.team.apart(|| climb_null(Newton::at(&null, Tobit.start(&four))?, 1.0))
+    climb_null(Newton::at(&null, Tobit.start(&four))?, 1.0)
 }
 
 struct Tobit;

@@ -1,9 +1,10 @@
 //! What only the Rust interface sets: the instruction set.
 
-use mills::{Data, Distribution, Fit, Limit, Matrix, Options};
+use mills::{Data, Distribution, Fit, Limit, Matrix, Options, Processes};
 
 use crate::harness::Estimator::{self, *};
 use crate::harness::Problem;
+use crate::ranks::cut;
 use crate::simulate;
 
 fn fit(problem: &Problem, options: &Options) -> Fit {
@@ -60,5 +61,21 @@ fn every_instruction_set_gives_the_same_fit() {
             let other = fit(&problem, &Options { simd: Some(level), ..Options::default() });
             problem.fit().matches(&(other.coef().into(), other.se().into()), 1e-8);
         }
+    }
+}
+
+#[test]
+fn ranks_with_different_instruction_sets_get_the_same_bits() {
+    let (levels, shares) = (Vec::from_iter(mills::simd_levels()), cut(&[0, 200, 400, 600]));
+    for estimator in Estimator::those(|estimator| estimator != Cox) {
+        let fits = simulate::problem(estimator, 2, 600, 3).shared(&shares, |own| {
+            let (rank, simd) = (own.rank.as_ref().unwrap(), levels[own.number() % levels.len()]);
+            let all_reduce = &|values: &mut [f64]| rank.all_reduce(values);
+            let processes = Some(Processes { rank: rank.number, ranks: 3, all_reduce });
+            fit(&own, &Options { processes, simd: Some(simd), ..Options::default() })
+                .save()
+                .unwrap()
+        });
+        assert!(fits.iter().all(|own| *own == fits[0]), "{estimator:?}");
     }
 }

@@ -204,6 +204,18 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 40, ..crate::properties::config() })]
+
+    #[test]
+    fn so_is_every_step_of_a_path_across_processes((problem, net) in penalised()) {
+        let shares = &crate::ranks::splits(problem.y.len())[2];
+        let problem = problem.stratified(shares);
+        let saved = problem.shared(shares, |own| net.path(&own).text(mills_path_save).unwrap());
+        check_optimal(&problem, &net, &Path::load(&saved[0]).unwrap(), 2e-8);
+    }
+}
+
 #[test]
 fn large_paths_are_optimal_and_have_the_same_bits_in_any_layout_on_any_threads() {
     for (estimator, (n, cols)) in

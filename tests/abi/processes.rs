@@ -74,6 +74,20 @@ fn so_do_samples_large_enough_for_pilots() {
 }
 
 #[test]
+fn so_do_wide_fits_whose_sums_travel_in_pieces() {
+    agrees(&simulate::problem(Ols, 2, 900, 300), &cut(&[0, 100, 900]));
+}
+
+#[test]
+fn three_hundred_ranks_share_a_fit_or_a_failure() {
+    let shares = cut(&Vec::from_iter((0..=300).map(|rank| 2 * rank)));
+    let problem = simulate::problem(Ols, 2, 600, 2);
+    agrees(&problem, &shares);
+    let failure = problem.with(|p| p.y[581..].fill(INF)).common_failure(&shares, |own| own.run());
+    failure.is(MILLS_ERROR_DATA, &["rank 290: ", "row 2 "]);
+}
+
+#[test]
 fn what_a_pilot_misses_on_one_rank_counts_on_all() {
     for estimator in [Logit, Tobit, Mlogit, Cox] {
         for value in [NAN, -1e4] {
@@ -238,12 +252,7 @@ fn a_callers_likelihood_and_the_normal_fit_are_summed_too() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 150,
-        failure_persistence: None,
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(ProptestConfig { cases: 150, ..crate::properties::config() })]
 
     #[test]
     fn any_split_gives_the_same_fit(

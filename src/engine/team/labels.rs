@@ -45,14 +45,15 @@ impl Team<'_> {
         grow(&mut heard, labels.len() / width, false)?;
         for speaker in 0..ranges.len() - 1 {
             let (speaks, mut next) = (speaker == self.rank(), 0);
+            let end = if speaks { heard.len() } else { 0 };
             let is_due = |place: usize, heard: &[bool]| {
-                speaks && !heard[place] && (low..=high).contains(&labels[place * width])
+                !heard[place] && (low..=high).contains(&labels[place * width])
             };
-            let mut left = [(0..heard.len()).filter(|&k| is_due(k, &heard)).count() as f64];
+            let mut left = [(0..end).filter(|&k| is_due(k, &heard)).count() as f64];
             self.broadcast(speaker, &mut left)?;
             for start in (0..left[0] as usize).step_by(BATCH) {
                 let mut batch = zeros(width * BATCH.min(left[0] as usize - start))?;
-                let due = (next..heard.len()).filter(|&k| is_due(k, &heard));
+                let due = (next..end).filter(|&k| is_due(k, &heard));
                 for (label, place) in batch.chunks_mut(width).zip(due) {
                     label.copy_from_slice(&labels[place * width..][..width]);
                     next = place + 1;

@@ -109,6 +109,11 @@ impl Team<'_> {
         self.summed(odd.map_or(Ok(Vec::new()), |name| Err(refuse(name)))).map(drop)
     }
 
+    /// Leaves rows that every process has to rank 0, so that they count once.
+    pub fn once<'b>(&self, sample: Sample<'b>) -> Sample<'b> {
+        Sample { rows: if self.rank() == 0 { sample.rows } else { 0 }, ..sample }
+    }
+
     /// Tells a sample where its rows lie among those of all the processes.
     pub fn place<'b>(&self, mut sample: Sample<'b>) -> Result<Sample<'b>> {
         if !self.is_alone() {
