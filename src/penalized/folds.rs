@@ -96,31 +96,32 @@ fn at_random(len: usize, count: usize, seed: u64, team: &Team) -> Result<Buffer<
 }
 
 /// A random order of some rows, in which any one's place can be found without the others'. It is a
-/// Feistel network on the next power of four, applied until it lands among the rows.
+/// Feistel network on a square that holds the rows, applied until it lands among them.
 struct Shuffle {
     len: u64,
-    half: u32,
-    keys: [u64; 8],
+    side: u64,
+    keys: [u64; 6],
 }
 
 impl Shuffle {
     fn new(len: usize, seed: u64) -> Self {
-        let mut draw = Xoshiro256PlusPlus::seed_from_u64(seed);
-        // Halves of under three bits mix poorly.
-        let half = (usize::BITS - len.leading_zeros()).div_ceil(2).max(3);
-        Self { len: len as u64, half, keys: std::array::from_fn(|_| draw.next_u64()) }
+        let (mut draw, len) = (Xoshiro256PlusPlus::seed_from_u64(seed), len as u64);
+        // A smaller square mixes poorly.
+        let side = (len.isqrt() + 1).max(16);
+        Self { len, side, keys: std::array::from_fn(|_| draw.next_u64()) }
     }
 
     fn place(&self, row: usize) -> usize {
-        let round = |place: u64, key: &u64| {
-            let (left, right) = (place >> self.half, place & ((1 << self.half) - 1));
+        let round = |[left, right]: [u64; 2], key: &u64| {
             let mixed = (right ^ key).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-            let hash = (mixed ^ (mixed >> 31)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-            right << self.half | (left ^ hash >> (64 - self.half))
+            let hash = (mixed ^ (mixed >> 31)).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 32;
+            let moved = left + ((hash * self.side) >> 32);
+            [right, moved.min(moved.wrapping_sub(self.side))]
         };
-        let mut place = row as u64;
+        let mut cell = [row as u64 / self.side, row as u64 % self.side];
         loop {
-            place = self.keys.iter().fold(place, round);
+            cell = self.keys.iter().fold(cell, round);
+            let place = cell[0] * self.side + cell[1];
             if place < self.len {
                 return place as usize;
             }
@@ -134,7 +135,7 @@ mod tests {
 
     #[test]
     fn a_shuffle_gives_each_row_a_place_of_its_own() {
-        for len in [1, 2, 63, 64, 65, 1000] {
+        for len in [1, 2, 255, 256, 257, 1000] {
             let shuffle = Shuffle::new(len, len as u64);
             let mut places = Vec::from_iter((0..len).map(|row| shuffle.place(row)));
             places.sort_unstable();
