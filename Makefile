@@ -7,6 +7,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Werror
 C_OPTIONS := -std=c99 -D_XOPEN_SOURCE=700 $(WARNINGS) -Iinclude
 CXX_OPTIONS = -std=c++17 $(WARNINGS) -Wconversion -Iinclude \
   $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I eigen3 armadillo))
+SANITIZE := -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 LIBRARY := target/release/libmills.$(if $(filter Darwin,$(shell uname)),dylib,so)
 LINK = -Ltarget/release -lmills -Wl,-rpath,"$(CURDIR)/target/release"
 
@@ -18,31 +19,36 @@ CXX_SOURCES := $(wildcard benches/*.cpp examples/*.cpp tests/cpp/*.cpp)
 CXX_HEADERS := $(wildcard include/*.hpp include/mills/*.hpp tests/cpp/*.hpp)
 CXX_PROGRAMS := $(CXX_SOURCES:%.cpp=target/cpp/%)
 
-.PHONY: all library demo test test-rust test-c test-cpp header lint bench bench-bindings clean
+.PHONY: all library demo test test-rust test-c test-cpp test-checked header linters lint cross clean
+.PHONY: bench bench-bindings bench-cancel
 
 all: library stage
 
-include bindings/c/rules.mk bindings/julia/rules.mk
+include bindings/c/rules.mk bindings/julia/rules.mk examples/mpi/rules.mk fuzz/rules.mk
 
 library:
 	cargo build --release --locked
 
 $(BIN)/%: %.c include/mills.h $(C_HEADERS) | library
 	@mkdir -p $(@D)
-	$(CC) $(C_OPTIONS) $(CFLAGS) $< -o $@ $(LINK) -lm
+	$(CC) $(C_OPTIONS) $(CFLAGS) $< -o $@ $(LINK) -lm -pthread
 
 $(BIN)/readme: README.md include/mills.h | library
 	@mkdir -p $(@D)
 	sed -n '/^```c$$/,/^```$$/{/^```/!p;}' $< | $(CC) $(C_OPTIONS) -x c - -o $@ $(LINK)
+
+target/sanitized/%: tests/c/%.c include/mills.h $(C_HEADERS) | library
+	@mkdir -p $(@D)
+	$(CC) $(C_OPTIONS) $(SANITIZE) $< -o $@ $(LINK) -lm -pthread
 
 target/cpp/%: %.cpp include/mills.h $(CXX_HEADERS) $(C_HEADERS) | library
 	@mkdir -p $(@D)
 	$(CXX) $(CXX_OPTIONS) $(CXXFLAGS) $< -o $@ $(LINK)
 
 # This test opens the library itself.
-$(BIN)/tests/c/unload: LINK = -pthread -ldl
+$(BIN)/tests/c/unload target/sanitized/unload: LINK = -ldl
 
-target/cpp/tests/%: CXXFLAGS = -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+target/cpp/tests/%: CXXFLAGS = $(SANITIZE)
 
 demo: $(BIN)/examples/mroz $(BIN)/examples/bias
 	$(BIN)/examples/mroz tests/data/mroz.csv
@@ -54,6 +60,7 @@ test-rust:
 	cargo test --locked
 
 test-c: $(PROGRAMS) $(BIN)/readme
+	scripts/install.sh c
 	tests/c/run.sh $(BIN) $(LIBRARY)
 
 test-cpp:
@@ -61,12 +68,22 @@ test-cpp:
 	$(MAKE) $(CXX_PROGRAMS)
 	tests/cpp/run.sh target/cpp
 
+test-checked: $(PROGRAMS) $(addprefix target/sanitized/,interface cancel processes threads unload)
+	scripts/install.sh valgrind
+	tests/c/checked.sh $(BIN) target/sanitized $(LIBRARY)
+
+cross:
+	scripts/install.sh cross
+	scripts/cross.sh
+
 header: julia
 	MILLS_WRITE_HEADER=1 cargo test --test header
 	$(JULIA_RUN) bindings/julia/gen/declarations.jl
 
-lint: lint-julia
+linters:
 	scripts/install.sh lint
+
+lint: linters lint-julia lint-mpi lint-fuzz
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --document-private-items
@@ -74,6 +91,7 @@ lint: lint-julia
 	clang-tidy --quiet $(C_SOURCES) -- $(C_OPTIONS)
 	clang-tidy --quiet $(CXX_SOURCES) -- $(CXX_OPTIONS)
 	shellcheck .ci/run $$(git ls-files '*.sh')
+	target/lint/actions/bin/actionlint
 	target/lint/python/bin/ruff check
 	target/lint/python/bin/ruff format --check
 	target/lint/python/bin/mypy
@@ -88,6 +106,9 @@ bench-bindings: julia
 	scripts/install.sh cpp
 	$(MAKE) $(BIN)/benches/timer target/cpp/benches/timer
 	$(JULIA_RUN) --project=bindings/julia benches/bindings.jl $(ARGS)
+
+bench-cancel: $(BIN)/benches/cancel
+	$< $(or $(ARGS),1000000 20)
 
 clean:
 	cargo clean

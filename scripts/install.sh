@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what a make target needs and the machine lacks. Usage: install.sh cpp|julia|mpi|lint|bench
+# Installs what a make target needs and the machine lacks. Usage: install.sh GROUP
 # System programs come from apt-get; Python, R and Julia go under target/, and touch nothing else.
 set -euo pipefail
 
@@ -37,6 +37,8 @@ conda() {
 }
 
 case $1 in
+c) debian python3 python3 ;;
+valgrind) debian valgrind valgrind ;;
 cpp)
   debian c++ g++
   debian cmake cmake
@@ -51,7 +53,14 @@ lint)
   debian clang-tidy clang-tidy
   debian shellcheck shellcheck
   python target/lint/python mypy numpy ruff
+  conda target/lint/actions actionlint actionlint
   conda target/lint/r Rscript r-base=4.5 r-lintr r-survival
+  ;;
+cross)
+  debian aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+  debian qemu-aarch64 qemu-user
+  conda target/cross/rust cargo rust=1.94.0 \
+    rust-std-{x86_64-pc-windows-msvc,{aarch64,x86_64}-apple-darwin,aarch64-unknown-linux-gnu}=1.94.0
   ;;
 bench)
   debian gretlcli gretl
@@ -59,5 +68,5 @@ bench)
   python target/bench/adelie adelie
   conda target/bench/r Rscript r-base=4.5 r-glmnet r-logistf r-survival
   ;;
-*) echo "usage: install.sh cpp|julia|mpi|lint|bench" >&2 && exit 2 ;;
+*) echo "usage: install.sh c|valgrind|cpp|julia|mpi|lint|cross|bench" >&2 && exit 2 ;;
 esac

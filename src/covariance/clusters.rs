@@ -14,6 +14,7 @@ use super::records::{Layout, Squares, stream};
 use crate::engine::runner::Runner;
 use crate::engine::team::Team;
 use crate::error::{Result, error, grow, out_of_memory, zeros};
+use crate::math::column::ROWS;
 use crate::math::simd::{Lanes, Level, dispatch, prefetch, width};
 
 /// How many rows ahead a cluster's total is fetched.
@@ -188,8 +189,9 @@ impl Totals {
         mut self,
         width: usize,
         factor: &dyn Fn(f64) -> f64,
-        team: &Team,
+        runner: &Runner,
     ) -> Result<(DMatrix<f64>, f64)> {
+        let team = &runner.team;
         let count = self.pool(width, team)?;
         if count < 2.0 {
             return Err(error!(
@@ -198,7 +200,10 @@ impl Totals {
             ));
         }
         let mut squares = Squares::new(self.level, self.layout)?;
-        squares.add(&self.records)?;
+        for records in self.records.chunks(8 * ROWS * self.layout.width) {
+            squares.add(records)?;
+            runner.poll()?;
+        }
         let mut meat = squares.total();
         team.sum(meat.as_mut_slice())?;
         Ok((meat * factor(count), count))
@@ -223,10 +228,10 @@ pub fn meat(
         }
         Ok(())
     })?;
-    let (meat, count) = first.meat(1, factor, &runner.team)?;
+    let (meat, count) = first.meat(1, factor, runner)?;
     if !two_way {
         return Ok((meat, vec![count]));
     }
-    let (other, other_count) = second.meat(1, factor, &runner.team)?;
-    Ok((meat + (other - both.meat(2, factor, &runner.team)?.0), vec![count, other_count]))
+    let (other, other_count) = second.meat(1, factor, runner)?;
+    Ok((meat + (other - both.meat(2, factor, runner)?.0), vec![count, other_count]))
 }

@@ -68,6 +68,14 @@ impl Keyed for u64 {
     }
 }
 
+/// Gives each item the key of a number.
+pub fn rekey(items: &mut [Item], number: impl Fn(&Item) -> f64, runner: &Runner) -> Result<()> {
+    items.iter_mut().enumerate().try_for_each(|(count, item)| {
+        item.key = key(number(item));
+        runner.pace(count)
+    })
+}
+
 /// Sorts `items` by their keys. `spare` is at least as long.
 pub fn sort<T: Keyed>(items: &mut [T], spare: &mut [T], runner: &Runner) -> Result<()> {
     if items.len() < 1 << 15 {

@@ -11,6 +11,7 @@ use crate::engine::maximise::{exact_fit, maximise, null_loglik};
 use crate::engine::runner::Runner;
 use crate::engine::scan::scan;
 use crate::engine::skim;
+use crate::engine::sort::check_length;
 use crate::engine::team::needs_order;
 use crate::error::{Result, ensure_room, error};
 use crate::fit::{Family, Fit, LEFT_OUT};
@@ -54,6 +55,7 @@ pub fn estimate<T>(
         check_covariance(family, data, options)?;
         ensure_room(1 << 17)?;
         let sample = unread(family, data, options)?;
+        family.ties.map(|_| check_length(sample.rows)).transpose()?;
         team.open(&(family.key, honoured), data, options)?;
         let sample = team.place(sample)?;
         if family.skims && skim::repays(&sample) {

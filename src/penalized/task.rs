@@ -89,7 +89,7 @@ impl<'a> Task<'a> {
             let value = |row: usize| {
                 vector.as_ref().filter(|_| weights[row] > 0.0).map_or(0.0, |own| own.get(row))
             };
-            Buffer::collect((0..if vector.is_some() { rows } else { 0 }).map(value))
+            runner.collect((0..if vector.is_some() { rows } else { 0 }).map(value))
         };
         let (y, offset) = (used(&data.y)?, used(&data.offset)?);
         let team = &runner.team;

@@ -35,12 +35,13 @@ impl Order {
         let mut spare = Buffer::zeros(items.len())?;
         sort(&mut items, &mut spare, runner)?;
         let mut times = rank(&mut items)?;
+        runner.poll()?;
         let tolerance = tolerance(&times, &runner.team)?;
         if snap(&mut times, tolerance) {
             regroup(&mut items, &times);
         }
         for labels in labels.iter().rev() {
-            items.iter_mut().for_each(|item| item.key = sort::key(labels.get(item.row as usize)));
+            sort::rekey(&mut items, |item| labels.get(item.row as usize), runner)?;
             sort(&mut items, &mut spare, runner)?;
         }
         Ok(Self { items, spare, times, tolerance })

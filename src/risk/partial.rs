@@ -67,7 +67,8 @@ impl<'a> Partial<'a> {
         ties: Ties,
         runner: &'a Runner<'a>,
     ) -> Result<Self> {
-        let offset = sample.data.offset.as_ref().map(|offset| sets.gather(|row| offset.get(row)));
+        let offset =
+            sample.data.offset.as_ref().map(|offset| sets.gather(|row| offset.get(row), runner));
         Ok(Self {
             sets,
             x: Sorted::new(sample, sets, runner)?,

@@ -114,7 +114,7 @@ impl RiskSets {
     /// The risk sets of a sample that has been counted. Rows that share `labels` are a stratum.
     pub fn new(sample: &Sample, labels: &[Vector], kept: Times, runner: &Runner) -> Result<Self> {
         let mut order = Order::new(sample, labels, runner)?;
-        let rows = Buffer::collect(order.items.iter().map(|item| item.row))?;
+        let rows = runner.collect(order.items.iter().map(|item| item.row))?;
         let mut sets = Self {
             rows,
             repeated: sample.has_frequencies(),
@@ -122,9 +122,11 @@ impl RiskSets {
             ..Self::default()
         };
         if let Some(weights) = &sample.data.weights {
-            sets.weights = Some(sets.gather(|row| sample.weight_scale * weights.values.get(row))?);
+            let weight = |row| sample.weight_scale * weights.values.get(row);
+            sets.weights = Some(sets.gather(weight, runner)?);
         }
         sets.divide(&order, labels.get(1..).unwrap_or_default(), kept)?;
+        runner.poll()?;
         if !runner.team.is_alone() {
             sets.check_whole(sample.data.strata.as_ref(), &runner.team)?;
         }
@@ -156,8 +158,8 @@ impl RiskSets {
     }
 
     /// A value of the caller's row at each place.
-    pub fn gather(&self, value: impl Fn(usize) -> f64) -> Result<Buffer<f64>> {
-        Buffer::collect(self.rows.iter().map(|&row| value(row as usize)))
+    pub fn gather(&self, value: impl Fn(usize) -> f64, runner: &Runner) -> Result<Buffer<f64>> {
+        runner.collect(self.rows.iter().map(|&row| value(row as usize)))
     }
 
     /// The weight at a place.

@@ -49,18 +49,17 @@ impl Class {
     ) -> Result<Self> {
         let Some(weight) = weight else {
             let mut keys = Buffer::zeros(len)?;
-            keys.iter_mut().zip(rows).for_each(|(key, (_, score))| *key = !sort::key(score));
+            runner.fill(&mut keys, rows.map(|(_, score)| !sort::key(score)))?;
             return Self::of_keys(keys, runner);
         };
         let mut items = Buffer::<Item>::zeros(len)?;
-        for (item, (row, score)) in items.iter_mut().zip(rows) {
-            (item.key, item.row) = (!sort::key(score), row as u32);
-        }
+        let item = |(row, score)| Item { key: !sort::key(score), row: row as u32, tag: 0 };
+        runner.fill(&mut items, rows.map(item))?;
         sort(&mut items, &mut Buffer::zeros(len)?, runner)?;
-        let weights = Buffer::collect(items.iter().map(|item| weight(item.row as usize)))?;
+        let weights = runner.collect(items.iter().map(|item| weight(item.row as usize)))?;
         Ok(Self {
-            keys: Buffer::collect(items.iter().map(|item| item.key))?,
-            rows: Buffer::collect(items.iter().map(|item| item.row))?,
+            keys: runner.collect(items.iter().map(|item| item.key))?,
+            rows: runner.collect(items.iter().map(|item| item.row))?,
             weight: weights.iter().sum(),
             weights,
         })
@@ -83,15 +82,20 @@ struct Tie {
     pub above: [[f64; 2]; 2],
 }
 
-/// Visits each score of the zeros and the ones, from the highest.
+/// Visits each score of the zeros and the ones, from the highest. `pace` hears how many are done.
 #[inline(always)]
-fn each_tie(classes: &[Class; 2], mut visit: impl FnMut(&Tie)) {
+fn each_tie<E>(
+    classes: &[Class; 2],
+    pace: impl Fn(usize) -> std::result::Result<(), E>,
+    mut visit: impl FnMut(&Tie),
+) -> std::result::Result<(), E> {
     let (keys, weights) = (
         classes.each_ref().map(|own| &own.keys[..]),
         classes.each_ref().map(|own| &own.weights[..]),
     );
     let key = |class: usize, place: usize| keys[class].get(place).copied().unwrap_or(u64::MAX);
     let mut tie = Tie { score: 0.0, places: [0..0, 0..0], above: [[0.0; 2]; 2] };
+    let mut count = 0;
     while tie.places[0].end + tie.places[1].end < keys[0].len() + keys[1].len() {
         let next = key(0, tie.places[0].end).min(key(1, tie.places[1].end));
         for (class, weights) in weights.into_iter().enumerate() {
@@ -108,7 +112,10 @@ fn each_tie(classes: &[Class; 2], mut visit: impl FnMut(&Tie)) {
         }
         tie.score = sort::value(!next);
         visit(&tie);
+        pace(count)?;
+        count += 1;
     }
+    Ok(())
 }
 
 impl Tie {
@@ -142,12 +149,12 @@ fn add(moments: &mut Moments, value: f64, [weight, mass]: [f64; 2]) {
 }
 
 /// The area and its variance.
-fn area(classes: &[Class; 2], repeated: bool) -> [f64; 2] {
+fn area(classes: &[Class; 2], repeated: bool, runner: &Runner) -> Result<[f64; 2]> {
     let (mut moments, inverses) = ([[0.0; 4]; 2], classes.each_ref().map(|own| own.weight.recip()));
     let weights = classes
         .each_ref()
         .map(|own| Some(&own.weights[..]).filter(|own| !(repeated || own.is_empty())));
-    each_tie(classes, |tie| {
+    let visit = |tie: &Tie| {
         for (class, placement) in tie.placements(inverses).into_iter().enumerate() {
             let weight = tie.above[class][1] - tie.above[class][0];
             let (places, inverse) = (tie.places[class].clone(), inverses[class]);
@@ -155,9 +162,10 @@ fn area(classes: &[Class; 2], repeated: bool) -> [f64; 2] {
             let mass = weights[class].map_or(weight * inverse * inverse, squares);
             add(&mut moments[class], placement, [weight, mass]);
         }
-    });
+    };
+    each_tie(classes, |count| runner.pace(count), visit)?;
     let [mean, variance] = mean_and_variance(moments, classes, repeated);
-    [mean.clamp(0.0, 1.0), variance]
+    Ok([mean.clamp(0.0, 1.0), variance])
 }
 
 /// The area for some checked rows, or NaN if they have one class.
@@ -167,7 +175,11 @@ pub(crate) fn auc(y: &[f64], scores: &[f64], weights: &[f64], runner: &Runner) -
         Class::new(rows.clone(), rows.count(), Some(&|row| weights[row]), runner)
     };
     let classes = [class(0.0)?, class(1.0)?];
-    Ok(if classes.iter().any(|own| own.weight == 0.0) { f64::NAN } else { area(&classes, true)[0] })
+    Ok(if classes.iter().any(|own| own.weight == 0.0) {
+        f64::NAN
+    } else {
+        area(&classes, true, runner)?[0]
+    })
 }
 
 /// See the module. It owns its numbers and never changes, so threads may share it.
@@ -237,7 +249,7 @@ fn classes(sample: &Sample, score: &Vector, by_row: bool, runner: &Runner) -> Re
 pub fn roc_curve(data: &Data, score: &Vector, options: &Options) -> Result<Roc> {
     with_scores((data, options), &[score], |sample, runner| {
         let classes = classes(sample, score, false, runner)?;
-        let [auc, variance] = area(&classes, sample.has_frequencies());
+        let [auc, variance] = area(&classes, sample.has_frequencies(), runner)?;
         let (level, missing) = (options.level.unwrap_or(0.95), sample.tally.rows(Fate::Missing));
         Ok(Roc { classes, auc, se: variance.sqrt(), level, missing })
     })
@@ -249,15 +261,15 @@ pub fn roc_test(data: &Data, scores: [&Vector; 2], options: &Options) -> Result<
     with_scores((data, options), &scores, |sample, runner| {
         let (repeated, mut gaps) = (sample.has_frequencies(), Buffer::<f64>::zeros(sample.rows)?);
         let mut estimates = Estimates::new(f64::INFINITY, options.level.unwrap_or(0.95));
-        let mut last = Default::default();
+        let mut last = <[Class; 2]>::default();
         for ((name, sign), score) in [("first", 1.0), ("second", -1.0)].into_iter().zip(scores) {
             last = classes(sample, score, true, runner)?;
             let (inverses, [auc, variance]) =
-                (last.each_ref().map(|own| own.weight.recip()), area(&last, repeated));
+                (last.each_ref().map(|own| own.weight.recip()), area(&last, repeated, runner)?);
             estimates.push_mapped(name, [auc, variance.sqrt(), f64::NAN], |own| {
                 (own.clamp(0.0, 1.0), 1.0)
             });
-            each_tie(&last, |tie| {
+            let visit = |tie: &Tie| {
                 for ((class, places), placement) in
                     last.iter().zip(&tie.places).zip(tie.placements(inverses))
                 {
@@ -265,20 +277,19 @@ pub fn roc_test(data: &Data, scores: [&Vector; 2], options: &Options) -> Result<
                         .iter()
                         .for_each(|&row| gaps[row as usize] += sign * placement);
                 }
-            });
+            };
+            each_tie(&last, |count| runner.pace(count), visit)?;
         }
-        let moments = last.each_ref().map(|class: &Class| {
-            let mut moments = [0.0; 4];
-            for (&row, &weight) in class.rows.iter().zip(class.weights.iter()) {
+        let mut moments = [[0.0; 4]; 2];
+        for (class, moments) in last.iter().zip(&mut moments) {
+            for (count, (&row, &weight)) in class.rows.iter().zip(class.weights.iter()).enumerate()
+            {
                 let share = weight / class.weight;
-                add(
-                    &mut moments,
-                    gaps[row as usize],
-                    [weight, share * if repeated { class.weight.recip() } else { share }],
-                );
+                let mass = share * if repeated { class.weight.recip() } else { share };
+                add(moments, gaps[row as usize], [weight, mass]);
+                runner.pace(count)?;
             }
-            moments
-        });
+        }
         let [difference, variance] = mean_and_variance(moments, &last, repeated);
         estimates.push("difference", difference, variance.sqrt());
         Ok(estimates.table)

@@ -15,7 +15,10 @@ impl Roc {
     /// Visits infinity, which no row reaches, and then each score from the highest.
     fn each_cut(&self, mut visit: impl FnMut(Cut)) {
         visit((f64::INFINITY, [0.0; 2]));
-        each_tie(&self.classes, |tie| visit((tie.score, tie.above.map(|[_, reached]| reached))));
+        let unpaced = |_| Ok::<_, std::convert::Infallible>(());
+        let Ok(()) = each_tie(&self.classes, unpaced, |tie| {
+            visit((tie.score, tie.above.map(|[_, reached]| reached)))
+        });
     }
 
     /// The threshold, the sensitivity, the specificity and the precision.

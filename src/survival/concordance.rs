@@ -64,7 +64,7 @@ impl<'a> Comparison<'a> {
         for stratum in sets.strata.iter() {
             let items = &mut items[stratum.places()];
             for scores in scores.iter().rev() {
-                items.iter_mut().for_each(|item| item.key = sort::key(score(scores, item)));
+                sort::rekey(items, |item| score(scores, item), runner)?;
                 sort(items, &mut spare, runner)?;
             }
             let same = |a: &Item, b: &Item| {
@@ -72,6 +72,7 @@ impl<'a> Comparison<'a> {
             };
             for (rank, tied) in items.chunk_by(same).enumerate() {
                 tied.iter().for_each(|item| ranks[item.row as usize] = rank as u32);
+                runner.pace(rank)?;
             }
         }
         Ok(Self { sets, ranks })
@@ -126,9 +127,10 @@ impl<'a> Comparison<'a> {
                 total += step.deaths;
                 step.events().for_each(|place| note(tree, total, place, -1.0));
             }
-            self.staying(stratum, stratum.steps().end)
-                .for_each(|place| note(tree, total, place, 1.0));
-            Ok(())
+            self.staying(stratum, stratum.steps().end).enumerate().try_for_each(|(count, place)| {
+                note(tree, total, place, 1.0);
+                runner.pace(count)
+            })
         })
     }
 

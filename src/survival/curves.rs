@@ -1,6 +1,7 @@
 //! From any survival curve to the rows of a table: at its steps, at horizons, or at a quantile.
 
 use crate::data::Vector;
+use crate::engine::runner::Runner;
 use crate::error::{Result, error, out_of_memory};
 use crate::math::tails::critical_value;
 use crate::options::{Band, Options};
@@ -9,6 +10,9 @@ use crate::text::exact;
 
 /// The most numbers in a table of curves. They take 8 GiB.
 const MOST_CELLS: usize = 1 << 30;
+
+/// The most times at which a curve is read.
+const MOST_HORIZONS: usize = 1 << 26;
 
 /// A survival this near a quantile's is equal to it.
 const EQUAL: f64 = 1.5e-8;
@@ -142,8 +146,15 @@ impl<'a> Curves<'a> {
             ));
         }
         let horizons = options.horizons.as_ref();
-        if horizons.is_some_and(|own| own.is_empty() || own.len() > MOST_CELLS) {
-            return Err(error!(Argument, "there must be from 1 to {MOST_CELLS} horizons"));
+        match horizons.map(Vector::len) {
+            Some(0) => return Err(error!(Argument, "`horizons` is empty")),
+            Some(len) if len > MOST_HORIZONS => {
+                return Err(error!(
+                    TooLarge,
+                    "{len} horizons are more than the limit of {MOST_HORIZONS}"
+                ));
+            }
+            _ => {}
         }
         if let Some(k) = horizons.and_then(|own| own.iter().position(|time| !time.is_finite())) {
             return Err(error!(Argument, "horizon {} (counting from 1) is not finite", k + 1));
@@ -193,6 +204,7 @@ impl<'a> Curves<'a> {
         labels: [f64; 2],
         curve: &Curve,
         extra: impl Fn(usize) -> [f64; N],
+        runner: &Runner,
     ) -> Result<()> {
         if let Some(probability) = self.probability {
             let time =
@@ -203,6 +215,7 @@ impl<'a> Curves<'a> {
         }
         let len = if let Curve::Steps { len, .. } = curve { *len } else { 0 };
         for k in 0..self.rows_for(len) {
+            runner.pace(k)?;
             let (time, point) = match (self.horizons, curve) {
                 (Some(horizons), _) => (horizons.get(k), curve.at(horizons.get(k))),
                 (None, Curve::Steps { len: 0, end, .. }) => (*end, curve.at(*end)),

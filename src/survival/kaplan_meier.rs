@@ -68,7 +68,7 @@ fn tabulate(
             };
             let group = groups.map_or(f64::NAN, |groups| groups.get(sets.member(stratum)) + 0.0);
             let as_given = |k: usize| counts(k).map(|weight| weight / sample.weight_scale);
-            curves.add([number as f64 + 1.0, group], &curve, as_given)?;
+            curves.add([number as f64 + 1.0, group], &curve, as_given, runner)?;
         }
         Ok(curves.table(["curve", "group"], &["at_risk", "events", "censored"]))
     })

@@ -9,6 +9,7 @@ use super::groups::by_groups;
 use crate::buffer::Buffer;
 use crate::covariance::records::{Layout, Squares};
 use crate::data::{Data, Vector};
+use crate::engine::runner::Runner;
 use crate::engine::separation::null_space_beside;
 use crate::error::{Result, error};
 use crate::fit::{Test, wald_statistic};
@@ -36,7 +37,7 @@ pub fn logrank(data: &Data, groups: &Vector, options: &Options) -> Result<Table>
             ));
         }
         let sets = RiskSets::new(sample, data.strata.as_slice(), Times::All, runner)?;
-        let (labels, numbers) = number(&sets, groups)?;
+        let (labels, numbers) = number(&sets, groups, runner)?;
         let (len, layout) = (labels.len(), Layout::new(labels.len()));
         let [mut at_risk, mut observed, mut expected, mut sizes] = [(); 4].map(|()| vec![0.0; len]);
         let (mut squares, mut batch) = (Squares::new(runner.level, layout)?, Vec::new());
@@ -86,8 +87,8 @@ pub fn logrank(data: &Data, groups: &Vector, options: &Options) -> Result<Table>
 }
 
 /// The labels in ascending order, and each place's position among them.
-fn number(sets: &RiskSets, groups: &Vector) -> Result<(Vec<f64>, Buffer<u8>)> {
-    let (values, mut labels) = (sets.gather(|row| groups.get(row) + 0.0)?, Vec::new());
+fn number(sets: &RiskSets, groups: &Vector, runner: &Runner) -> Result<(Vec<f64>, Buffer<u8>)> {
+    let (values, mut labels) = (sets.gather(|row| groups.get(row) + 0.0, runner)?, Vec::new());
     let find = |labels: &[f64], value: &f64| labels.binary_search_by(|own| own.total_cmp(value));
     for value in values.iter() {
         match find(&labels, value) {

@@ -157,7 +157,7 @@ impl<'a> Pairing<'a> {
                 end,
                 tolerance: sets.tolerance,
             };
-            curves.add(labels, &curve, |_| [])
+            curves.add(labels, &curve, |_| [], runner)
         })
     }
 
@@ -207,7 +207,7 @@ impl<'a> Pairing<'a> {
                     Some(formula) => formula.point(profile, time),
                     None => Point::of_hazard(0.0 * end, 0.0 * end),
                 };
-                curves.add(labels, &Curve::Smooth(&point), |_| [])
+                curves.add(labels, &Curve::Smooth(&point), |_| [], partial.runner)
             },
         )
     }

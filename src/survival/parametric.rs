@@ -165,6 +165,7 @@ impl Parametric {
         ];
         let mut start = f64::INFINITY;
         for (k, place) in places.clone().enumerate() {
+            partial.runner.pace(k)?;
             let row = sets.rows[place] as usize;
             let [time, entry] =
                 [&data.y, &data.entry].map(|own| own.as_ref().map_or(0.0, |own| own.get(row)));
@@ -190,6 +191,7 @@ impl Parametric {
         let (level, centre) = (over_events(&|k| rows[0][k]), over_events(&|k| rows[1][k]));
         let spread = rows[1].iter().map(|u| (u - centre).abs()).sum::<f64>() / places.len() as f64;
         let unit = if spread > 1e-12 * centre.abs() { spread } else { 1.0 };
+        partial.runner.poll()?;
         rows[0].iter_mut().for_each(|risk| *risk -= level);
         rows[1].iter_mut().for_each(|exit| *exit = (*exit - centre) / unit);
         rows[2].iter_mut().for_each(|length| *length = (*length / unit).min(ENDLESS));

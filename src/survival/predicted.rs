@@ -155,7 +155,7 @@ impl Fit {
                     precision * (precision * variance + 2.0 * z * mixed) + z * z * of_sigma;
                 Point::of_hazard(hazard + 0.0, slope * variance.sqrt())
             };
-            curves.add([row as f64 + 1.0, f64::NAN], &Curve::Smooth(&point), |_| [])?;
+            curves.add([row as f64 + 1.0, f64::NAN], &Curve::Smooth(&point), |_| [], runner)?;
         }
         Ok(())
     }

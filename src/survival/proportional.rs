@@ -172,9 +172,11 @@ impl Fit {
                 let events =
                     events.map(|(at, place)| [at, residuals[place] + estimate, sets.weight(place)]);
                 let events: Vec<_> = events.collect();
+                runner.poll()?;
                 let level = options.level.unwrap_or(self.level);
                 let reach = critical_value(level, f64::INFINITY) * variance.sqrt();
                 let [lower, smooth, upper] = spline(&events, reach);
+                runner.poll()?;
                 let level_line = smooth.iter().map(|&(at, _)| (at, estimate)).collect();
 
                 let nearest = |at: f64| {

@@ -1,61 +1,75 @@
 /* The library leaves its host whole: after a fork, and when memory or threads run out. */
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include "calls.h"
+#include "child.h"
 
-#include "check.h"
+enum { DIFFERS = 99 };
 
-enum { UNLIMITED = -1 };
-
-/* Lets the address space grow by this many bytes at most. Linux alone says how large it is. */
-static void limit_growth(long bytes) {
-  char line[128];
-  FILE *file = fopen("/proc/self/statm", "r");
-  CHECK(file != NULL && fgets(line, sizeof line, file) != NULL);
-  fclose(file);
-  rlim_t limit = (rlim_t)(strtol(line, NULL, 10) * sysconf(_SC_PAGESIZE) + bytes);
-  CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){limit, limit}) == 0);
+/* Takes whatever the heap has to spare, so that a limit bears on the next allocation. */
+static void fill_heap(void) {
+  static void *volatile held;
+  for (size_t bytes = 1 << 24; bytes >= 4096; bytes /= 2) {
+    do {
+      held = malloc(bytes);
+    } while (held != NULL);
+  }
 }
 
-/* Fits in a child process, which must end by itself, and gives the status. A NaN `expected` slope
- * is not compared. */
-static mills_status in_child(int estimator, const sample *data, long room, double expected) {
+/* Makes a call in a child process, and gives its status, DIFFERS or KILLED. */
+static int in_child(int call, const scene *s, long room, double expected) {
   pid_t child = fork();
-  CHECK(child >= 0);
   if (child == 0) {
-    double slope = 0;
+    mills_options *options = mills_options_new();
     alarm(60);
+#ifdef __linux__
     if (room != UNLIMITED) {
+      /* No allocation of a fixed size can fail gracefully, so a little is left for those. */
+      void *volatile little = malloc(16384);
+      limit_growth(0);
+      fill_heap();
+      free(little);
       limit_growth(room);
     }
-    mills_status status = estimate(estimator, data, &slope);
-    _exit(status == MILLS_OK && slope != expected && !isnan(expected) ? 99 : status);
+#endif
+    outcome result = perform(call, s, options);
+    _exit(result.status == MILLS_OK && result.digest != expected ? DIFFERS : result.status);
   }
-  int ending = 0;
-  CHECK(waitpid(child, &ending, 0) == child && WIFEXITED(ending));
-  return WEXITSTATUS(ending);
+  return ending_of(child);
+}
+
+/* With more and more room, each call runs out of memory until it gives its usual answer. */
+static int starve(size_t rows, size_t cols) {
+  scene s = stage(rows, cols);
+  int faults = 0;
+  for (int call = 0; call < CALLS; call++) {
+    /* One thread leaves no arena behind, whose reserve a child could draw on. */
+    outcome usual = perform(call, &s, on_one_thread());
+    CHECK_CALL(usual, usual.status == MILLS_OK);
+    int status = MILLS_ERROR_MEMORY;
+    for (long room = 0; status != MILLS_OK && room < 1 << 28; room += room / 4 + 8192) {
+      status = in_child(call, &s, room, usual.digest);
+      if (status != MILLS_OK && status != MILLS_ERROR_MEMORY) {
+        printf("%s on %zu x %zu with %ld bytes gave %d\n", usual.name, rows, cols, room, status);
+        faults++;
+      }
+    }
+    CHECK_CALL(usual, status == MILLS_OK);
+  }
+  strike(&s);
+  return faults;
+}
+
+static void fork_after_threads(void) {
+  scene s = stage(100000, 4);
+  for (int call = 0; call < CALLS; call++) {
+    outcome usual = perform(call, &s, mills_options_new());
+    CHECK_CALL(usual, in_child(call, &s, UNLIMITED, usual.digest) == MILLS_OK);
+  }
+  strike(&s);
 }
 
 int main(void) {
-  sample wide = simulate(4000, 150), tall = simulate(200000, 4);
-#ifdef __linux__
-  /* These come first, while the heap has nothing to spare. */
-  for (int estimator = 0; estimator < ESTIMATORS; estimator++) {
-    CHECK(in_child(estimator, &wide, 0, NAN) == MILLS_ERROR_MEMORY);
-    for (long room = 30000; room < 12000000; room += room / 3) {
-      mills_status status = in_child(estimator, &wide, room, NAN);
-      CHECK(status == MILLS_OK || status == MILLS_ERROR_MEMORY);
-    }
-    /* There is room for the fit, but not for a thread's stack. */
-    CHECK(in_child(estimator, &tall, 900000, NAN) == MILLS_OK);
-  }
-#endif
-  for (int estimator = 0; estimator < ESTIMATORS; estimator++) {
-    double slope = 0;
-    CHECK(estimate(estimator, &tall, &slope) == MILLS_OK);
-    CHECK(in_child(estimator, &tall, UNLIMITED, slope) == MILLS_OK);
-  }
-  free((void *)wide.y.data);
-  free((void *)tall.y.data);
+  setvbuf(stdout, NULL, _IONBF, 0);
+  CHECK(starve(1500, 60) + starve(60000, 4) == 0);
+  fork_after_threads();
   return EXIT_SUCCESS;
 }

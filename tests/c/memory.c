@@ -1,15 +1,16 @@
 /* A fit on ten million rows needs under 32 MB beyond the data. */
-#include "check.h"
+#include "calls.h"
 
 int main(void) {
-  sample data = simulate(10000000, 4);
-  double before = peak_megabytes(), slope = 0;
-  for (int estimator = 0; estimator < ESTIMATORS; estimator++) {
-    CHECK(estimate(estimator, &data, &slope) == MILLS_OK && slope > 0.3);
+  scene s = {.data = simulate(10000000, 4)};
+  double before = peak_megabytes();
+  for (int call = 0; call < ENGINE_FITS; call++) {
+    outcome result = perform(call, &s, mills_options_new());
+    CHECK_CALL(result, result.status == MILLS_OK && result.digest < 0.01);
   }
   double growth = peak_megabytes() - before;
   printf("peak memory grew by %.1f MB\n", growth);
   CHECK(growth < 32);
-  free((void *)data.y.data);
+  strike(&s);
   return EXIT_SUCCESS;
 }

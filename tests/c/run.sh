@@ -1,31 +1,14 @@
 #!/usr/bin/env bash
 # Runs the C tests and the examples, and checks the library's symbols. Usage: run.sh BIN LIBRARY
 set -uo pipefail
+# shellcheck source=tests/expect.sh
+. tests/expect.sh
 bin=$1 library=$2
-passed=0 failed=0
 
-expect() {
-  if "${@:2}"; then
-    passed=$((passed + 1)) && echo "ok      $1"
-  else
-    failed=$((failed + 1)) && echo "FAILED  $1"
-  fi
-}
-
-# Whether COMMAND succeeds and prints COUNT lines that match PATTERN.
-prints() {
-  local count=$1 pattern=$2 output
-  output=$("${@:3}") && [ "$(grep -c -- "$pattern" <<<"$output")" = "$count" ]
-}
-
-exports_the_header_and_nothing_else() {
-  diff <(nm -g --defined-only "$@" "$library" | awk '{ sub(/^_/, "", $3); print $3 }' | sort) \
-    <(grep -oE '\bmills_[a-z0-9_]+\(' include/mills.h | tr -d '(' | sort -u)
-}
-
-for test in interface host memory processes sorted; do
+for test in interface cancel host limits memory processes repeat sorted threads; do
   expect "$test" "$bin/tests/c/$test"
 done
+expect boundary python3 tests/c/boundary.py "$library"
 expect unload "$bin/tests/c/unload" "$library"
 expect "the README's example" prints 1 '^wage  *0\.96899' "$bin/readme"
 expect "the Mroz example" prints 1 '^educ  *0\.1090655 ' "$bin/examples/mroz" tests/data/mroz.csv
@@ -43,11 +26,5 @@ rm -f "$bin/register.bin"
 expect "a mapped file" prints 2 '^x10  *0\.\(49\|50\)\|^sigma  *\(0\.99\|1\.00\)' \
   "$bin/examples/mapped" "$bin/register.bin" 200000
 rm -f "$bin/register.bin"
-if [ "$(uname)" = Darwin ]; then
-  expect exports exports_the_header_and_nothing_else
-else
-  expect exports exports_the_header_and_nothing_else --dynamic
-fi
-
-echo "$passed passed, $failed failed"
-[ "$failed" = 0 ]
+expect exports exports_the_header "$library"
+finish
