@@ -33,9 +33,16 @@ $(BIN)/%: %.c include/mills.h $(C_HEADERS) | library
 	@mkdir -p $(@D)
 	$(CC) $(C_OPTIONS) $(CFLAGS) $< -o $@ $(LINK) -lm -pthread
 
+# The first block of code in a language, on a page of the manual.
+snippet = sed -n '/^```$(1)$$/,/^```$$/{/^```$$/q;/^```/!p;}' $<
+
 $(BIN)/readme: README.md include/mills.h | library
 	@mkdir -p $(@D)
-	sed -n '/^```c$$/,/^```$$/{/^```/!p;}' $< | $(CC) $(C_OPTIONS) -x c - -o $@ $(LINK)
+	$(call snippet,c) | $(CC) $(C_OPTIONS) -x c - -o $@ $(LINK)
+
+target/cpp/manual: docs/cpp.md include/mills.h $(CXX_HEADERS) | library
+	@mkdir -p $(@D)
+	$(call snippet,cpp) | $(CXX) $(CXX_OPTIONS) -x c++ - -o $@ $(LINK)
 
 target/sanitized/%: tests/c/%.c include/mills.h $(C_HEADERS) | library
 	@mkdir -p $(@D)
@@ -65,7 +72,7 @@ test-c: $(PROGRAMS) $(BIN)/readme
 
 test-cpp:
 	scripts/install.sh cpp
-	$(MAKE) $(CXX_PROGRAMS)
+	$(MAKE) $(CXX_PROGRAMS) target/cpp/manual
 	tests/cpp/run.sh target/cpp
 
 test-checked: $(PROGRAMS) $(addprefix target/sanitized/,interface cancel processes threads unload)
