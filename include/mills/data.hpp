@@ -11,15 +11,15 @@ namespace mills {
 
 /// Rows, old or new, by their role. Each member is documented at its `mills_data_set_` function.
 struct data {
-  std::optional<vector_view> y{};
-  std::optional<matrix_view> x{};
-  std::optional<sparse_view> sparse_x{};
-  std::optional<matrix_view> endogenous{}, instruments{};
-  std::optional<vector_view> selected{}, treated{};
-  std::optional<matrix_view> z{};
-  std::optional<vector_view> lower{}, upper{};
-  std::optional<vector_view> time{}, event{}, entry{}, strata{};
-  std::optional<vector_view> offset{}, weights{}, clusters{}, clusters2{};
+  vector_view y{};
+  matrix_view x{};
+  sparse_view sparse_x{};
+  matrix_view endogenous{}, instruments{};
+  vector_view selected{}, treated{};
+  matrix_view z{};
+  vector_view lower{}, upper{};
+  vector_view time{}, event{}, entry{}, strata{};
+  vector_view offset{}, weights{}, clusters{}, clusters2{};
 };
 
 enum class effect : mills_effect {
@@ -74,7 +74,7 @@ inline owned<mills_data> handle(const data &rows) {
   owned<mills_data> made(mills_data_new());
   const auto set = [&](auto setter, const auto &...views) {
     if ((views || ...)) {
-      accept(setter(made.get(), get(views)...), "data");
+      accept(setter(made.get(), views.get()...), "data");
     }
   };
   set(mills_data_set_y, rows.y);
@@ -98,11 +98,10 @@ inline owned<mills_data> handle(const data &rows) {
 
 /// The number of rows, by the first role that tells.
 inline std::size_t row_count(const data &rows) {
-  const auto size = [](const std::optional<vector_view> &view) { return view ? view->size() : 0; };
-  return rows.x          ? rows.x->rows()
-         : rows.sparse_x ? rows.sparse_x->rows()
-         : rows.z        ? rows.z->rows()
-                         : std::max({size(rows.y), size(rows.time), size(rows.lower)});
+  return rows.x          ? rows.x.rows()
+         : rows.sparse_x ? rows.sparse_x.rows()
+         : rows.z        ? rows.z.rows()
+                         : std::max({rows.y.size(), rows.time.size(), rows.lower.size()});
 }
 
 inline owned<mills_margins> handle(const margins &request) {

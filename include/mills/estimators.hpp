@@ -95,12 +95,10 @@ inline fit tobit(const vector_view &y, const matrix_view &x, double lower, doubl
   return detail::estimate(settings, mills_tobit, y.get(), x.get(), lower, upper);
 }
 
-inline fit tobit_varying(const vector_view &y, const matrix_view &x,
-                         const std::optional<vector_view> &lower,
-                         const std::optional<vector_view> &upper = {},
-                         const options &settings = {}) {
-  return detail::estimate(settings, mills_tobit_varying, y.get(), x.get(), detail::get(lower),
-                          detail::get(upper));
+inline fit tobit_varying(const vector_view &y, const matrix_view &x, const vector_view &lower,
+                         const vector_view &upper = {}, const options &settings = {}) {
+  return detail::estimate(settings, mills_tobit_varying, y.get(), x.get(), lower.get(),
+                          upper.get());
 }
 
 inline fit truncreg(const vector_view &y, const matrix_view &x, double lower,
@@ -108,12 +106,10 @@ inline fit truncreg(const vector_view &y, const matrix_view &x, double lower,
   return detail::estimate(settings, mills_truncreg, y.get(), x.get(), lower, upper);
 }
 
-inline fit truncreg_varying(const vector_view &y, const matrix_view &x,
-                            const std::optional<vector_view> &lower,
-                            const std::optional<vector_view> &upper = {},
-                            const options &settings = {}) {
-  return detail::estimate(settings, mills_truncreg_varying, y.get(), x.get(), detail::get(lower),
-                          detail::get(upper));
+inline fit truncreg_varying(const vector_view &y, const matrix_view &x, const vector_view &lower,
+                            const vector_view &upper = {}, const options &settings = {}) {
+  return detail::estimate(settings, mills_truncreg_varying, y.get(), x.get(), lower.get(),
+                          upper.get());
 }
 
 inline fit intreg(const vector_view &lower, const vector_view &upper, const matrix_view &x,
@@ -129,10 +125,9 @@ inline fit heckman(const vector_view &y, const matrix_view &x, const vector_view
 
 inline table heckman_profile(const vector_view &y, const matrix_view &x,
                              const vector_view &selected, const matrix_view &z,
-                             const std::optional<vector_view> &rho = {},
-                             const options &settings = {}) {
+                             const vector_view &rho = {}, const options &settings = {}) {
   return detail::tabulate(settings, mills_heckman_profile, y.get(), x.get(), selected.get(),
-                          z.get(), detail::get(rho));
+                          z.get(), rho.get());
 }
 
 inline fit heckprobit(const vector_view &y, const matrix_view &x, const vector_view &selected,
@@ -142,10 +137,9 @@ inline fit heckprobit(const vector_view &y, const matrix_view &x, const vector_v
 
 inline table heckprobit_profile(const vector_view &y, const matrix_view &x,
                                 const vector_view &selected, const matrix_view &z,
-                                const std::optional<vector_view> &rho = {},
-                                const options &settings = {}) {
+                                const vector_view &rho = {}, const options &settings = {}) {
   return detail::tabulate(settings, mills_heckprobit_profile, y.get(), x.get(), selected.get(),
-                          z.get(), detail::get(rho));
+                          z.get(), rho.get());
 }
 
 inline fit treatment(const vector_view &y, const matrix_view &x, const vector_view &treated,
@@ -156,10 +150,9 @@ inline fit treatment(const vector_view &y, const matrix_view &x, const vector_vi
 
 inline table treatment_profile(const vector_view &y, const matrix_view &x,
                                const vector_view &treated, const matrix_view &z,
-                               const std::optional<vector_view> &rho = {},
-                               const options &settings = {}) {
+                               const vector_view &rho = {}, const options &settings = {}) {
   return detail::tabulate(settings, mills_treatment_profile, y.get(), x.get(), treated.get(),
-                          z.get(), detail::get(rho));
+                          z.get(), rho.get());
 }
 
 inline fit switching(const vector_view &y, const matrix_view &x, const vector_view &treated,
@@ -170,10 +163,9 @@ inline fit switching(const vector_view &y, const matrix_view &x, const vector_vi
 
 inline table switching_profile(const vector_view &y, const matrix_view &x,
                                const vector_view &treated, const matrix_view &z,
-                               const std::optional<vector_view> &rho = {},
-                               const options &settings = {}) {
+                               const vector_view &rho = {}, const options &settings = {}) {
   return detail::tabulate(settings, mills_switching_profile, y.get(), x.get(), treated.get(),
-                          z.get(), detail::get(rho));
+                          z.get(), rho.get());
 }
 
 inline fit cox(const vector_view &time, const vector_view &event, const matrix_view &x,
@@ -188,17 +180,15 @@ inline fit aft(const vector_view &time, const vector_view &event, const matrix_v
 }
 
 inline table kaplan_meier(const vector_view &time, const vector_view &event,
-                          const std::optional<vector_view> &groups = {},
-                          const options &settings = {}) {
-  return detail::tabulate(settings, mills_kaplan_meier, time.get(), event.get(),
-                          detail::get(groups));
+                          const vector_view &groups = {}, const options &settings = {}) {
+  return detail::tabulate(settings, mills_kaplan_meier, time.get(), event.get(), groups.get());
 }
 
 inline table kaplan_meier_quantiles(const vector_view &time, const vector_view &event,
-                                    const std::optional<vector_view> &groups = {},
-                                    double probability = 0.5, const options &settings = {}) {
+                                    const vector_view &groups = {}, double probability = 0.5,
+                                    const options &settings = {}) {
   return detail::tabulate(settings, mills_kaplan_meier_quantiles, time.get(), event.get(),
-                          detail::get(groups), probability);
+                          groups.get(), probability);
 }
 
 inline table logrank(const vector_view &time, const vector_view &event, const vector_view &groups,

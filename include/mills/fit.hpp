@@ -103,8 +103,8 @@ public:
   table combine(const matrix_view &weights, const options &settings = {}) const {
     return table(detail::call(settings).make<mills_table>(mills_fit_combine, get(), weights.get()));
   }
-  table wald_test(const matrix_view &weights, const std::optional<vector_view> &values = {}) const {
-    return detail::table_of(mills_fit_wald_test, get(), weights.get(), detail::get(values));
+  table wald_test(const matrix_view &weights, const vector_view &values = {}) const {
+    return detail::table_of(mills_fit_wald_test, get(), weights.get(), values.get());
   }
   table lr_test(const fit &other) const {
     return detail::table_of(mills_fit_lr_test, get(), other.get());
@@ -177,13 +177,13 @@ public:
                   const options &settings = {}) const {
     return on(rows, settings, mills_fit_quantiles, detail::handle(profiles).get(), probability);
   }
-  table baseline(const data &rows, const std::optional<vector_view> &reference = {},
+  table baseline(const data &rows, const vector_view &reference = {},
                  const options &settings = {}) const {
-    return on(rows, settings, mills_fit_baseline, detail::get(reference));
+    return on(rows, settings, mills_fit_baseline, reference.get());
   }
-  table baseline_parameters(const data &rows, const std::optional<vector_view> &reference,
+  table baseline_parameters(const data &rows, const vector_view &reference,
                             const options &settings) const {
-    return on(rows, settings, mills_fit_baseline_parameters, detail::get(reference));
+    return on(rows, settings, mills_fit_baseline_parameters, reference.get());
   }
 
   std::string save() const {

@@ -12,7 +12,7 @@ namespace detail {
 template <class Function>
 std::vector<double> each(Function function, const vector_view &x, const options &settings) {
   std::vector<double> out(x.size());
-  const auto [first, len, stride] = *x.get();
+  const auto [first, len, stride] = x ? *x.get() : mills_vector{};
   for (std::size_t i = 0; stride != 1 && i < len; i++) {
     out[i] = first[static_cast<std::ptrdiff_t>(i) * stride];
   }

@@ -2,6 +2,7 @@
 #ifndef MILLS_OPTIONS_HPP
 #define MILLS_OPTIONS_HPP
 
+#include <cmath>
 #include <cstdint>
 #include <exception>
 #include <functional>
@@ -51,25 +52,30 @@ enum class measure : mills_measure {
 /// What a progress callback is told: `stage`, `passes`, `fraction` and `loglik`.
 using progress = mills_progress;
 
+/// Weights always come with their meaning.
 struct weights {
+  weights() = default;
+  weights(vector_view given, weight_kind meaning) : values(std::move(given)), kind(meaning) {}
+
   vector_view values;
-  weight_kind kind;
+  weight_kind kind{};
 };
 
 struct range {
-  double lower, upper;
+  double lower = NAN, upper = NAN;
 };
 
+/// A count of 0 is no cross-validation.
 struct random_folds {
-  std::size_t count = 10;
+  std::size_t count = 0;
   std::uint64_t seed = 0;
 };
 
 /// One process's place among those that share a fit.
 struct processes {
-  std::size_t rank, ranks;
+  std::size_t rank = 0, ranks = 1;
   /// Replaces `len` numbers by their sums over all the processes, or throws.
-  std::function<void(double *values, std::size_t len)> all_reduce;
+  std::function<void(double *values, std::size_t len)> all_reduce{};
 };
 
 /// Each member is documented at its `mills_options_set_` function. One that is left empty has its
@@ -78,39 +84,39 @@ struct options {
   std::optional<std::size_t> threads{};
   std::optional<double> tolerance{};
   std::optional<std::size_t> max_iterations{};
-  std::optional<vector_view> start{};
+  vector_view start{};
   std::optional<bool> intercept{};
-  std::optional<mills::weights> weights{};
-  std::optional<vector_view> offset{};
+  mills::weights weights{};
+  vector_view offset{};
 
   std::optional<mills::vcov> vcov{};
-  std::optional<vector_view> clusters{}, clusters2{};
+  vector_view clusters{}, clusters2{};
   std::optional<std::size_t> lags{};
   std::optional<bool> small_sample{};
   std::optional<double> level{};
 
   std::optional<double> base{};
-  std::optional<mills::range> range{};
+  mills::range range{};
   std::optional<std::size_t> break_row{};
 
-  std::optional<vector_view> entry{}, strata{};
+  vector_view entry{}, strata{};
   std::optional<mills::ties> ties{};
-  std::optional<vector_view> horizons{};
+  vector_view horizons{};
   std::optional<mills::band> band{};
   std::optional<mills::baseline> baseline{};
 
-  std::optional<vector_view> lambdas{};
+  vector_view lambdas{};
   std::optional<std::size_t> lambda_count{};
   std::optional<double> lambda_ratio{};
-  std::optional<vector_view> penalty_factors{}, lower_bounds{}, upper_bounds{};
+  vector_view penalty_factors{}, lower_bounds{}, upper_bounds{};
   std::optional<bool> standardise{};
-  std::optional<vector_view> folds{};
-  std::optional<mills::random_folds> random_folds{};
+  vector_view folds{};
+  mills::random_folds random_folds{};
   std::optional<mills::measure> measure{};
 
   /// Returns false to cancel.
   std::function<bool(const mills::progress &)> progress{};
-  std::optional<mills::processes> processes{};
+  mills::processes processes{};
 };
 
 namespace detail {
@@ -125,8 +131,8 @@ public:
     if (given.progress) {
       accept(mills_options_set_progress(handle_.get(), report, this), "progress");
     }
-    if (const auto &own = given.processes) {
-      accept(mills_options_set_processes(handle_.get(), own->rank, own->ranks, reduce, this),
+    if (const auto &own = given.processes; own.all_reduce || own.ranks != 1) {
+      accept(mills_options_set_processes(handle_.get(), own.rank, own.ranks, reduce, this),
              "processes");
     }
   }
@@ -175,18 +181,19 @@ private:
 
   static int32_t reduce(void *user, double *values, std::size_t len) noexcept {
     call &self = *static_cast<call *>(user);
-    const auto &own = self.given_.processes;
-    return self.guard([&] { return own && (own->all_reduce(values, len), true); });
+    return self.guard([&] { return self.given_.processes.all_reduce(values, len), true; });
   }
 
   template <class Wanted, class Value>
   void set(mills_status (*setter)(mills_options *, Wanted), const std::optional<Value> &value,
            const char *name) {
-    if constexpr (std::is_same_v<Value, vector_view>) {
-      accept(setter(handle_.get(), get(value)), name);
-    } else if (value) {
+    if (value) {
       accept(setter(handle_.get(), static_cast<Wanted>(*value)), name);
     }
+  }
+
+  template <class Setter> void set(Setter setter, const vector_view &value, const char *name) {
+    accept(setter(handle_.get(), value.get()), name);
   }
 
   void set_estimation() {
@@ -204,12 +211,12 @@ private:
     set(mills_options_set_level, given_.level, "level");
     set(mills_options_set_base, given_.base, "base");
     set(mills_options_set_break, given_.break_row, "break_row");
-    if (const auto &own = given_.weights) {
-      const auto kind = static_cast<mills_weights>(own->kind);
-      accept(mills_options_set_weights(handle_.get(), own->values.get(), kind), "weights");
+    if (const auto &own = given_.weights; own.values) {
+      const auto kind = static_cast<mills_weights>(own.kind);
+      accept(mills_options_set_weights(handle_.get(), own.values.get(), kind), "weights");
     }
-    if (const auto &own = given_.range) {
-      accept(mills_options_set_range(handle_.get(), own->lower, own->upper), "range");
+    if (const auto &own = given_.range; !std::isnan(own.lower) || !std::isnan(own.upper)) {
+      accept(mills_options_set_range(handle_.get(), own.lower, own.upper), "range");
     }
   }
 
@@ -230,10 +237,10 @@ private:
     set(mills_options_set_standardise, given_.standardise, "standardise");
     set(mills_options_set_folds, given_.folds, "folds");
     set(mills_options_set_measure, given_.measure, "measure");
-    const mills_vector *lower = get(given_.lower_bounds), *upper = get(given_.upper_bounds);
+    const mills_vector *lower = given_.lower_bounds.get(), *upper = given_.upper_bounds.get();
     accept(mills_options_set_bounds(handle_.get(), lower, upper), "bounds");
-    if (const auto &own = given_.random_folds) {
-      accept(mills_options_set_random_folds(handle_.get(), own->count, own->seed), "random_folds");
+    if (const auto &own = given_.random_folds; own.count > 0) {
+      accept(mills_options_set_random_folds(handle_.get(), own.count, own.seed), "random_folds");
     }
   }
 

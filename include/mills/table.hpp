@@ -42,6 +42,13 @@ public:
     return value == value ? value : (*this)(find(row_names(), row), find(col_names(), col));
   }
 
+  double operator()(std::size_t row, const std::string &col) const {
+    return (*this)(row, find(col_names(), col));
+  }
+  double operator()(const std::string &row, std::size_t col) const {
+    return (*this)(find(row_names(), row), col);
+  }
+
   std::vector<double> column(const std::string &name) const {
     const std::size_t col = find(col_names(), name), width = cols();
     std::vector<double> found(rows());

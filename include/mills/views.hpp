@@ -1,7 +1,7 @@
 // Views of the caller's arrays. Eigen's and Armadillo's are known by their members alone.
 //
-// A view borrows a named array, which must outlive it. It takes over a temporary one, so that
-// `options.weights = make_weights()` does not dangle. Neither copies the numbers.
+// A view borrows a named array, which must outlive it. It takes over a temporary that owns its
+// numbers, so that `options.offset = make_offset()` does not dangle. Neither copies the numbers.
 #ifndef MILLS_VIEWS_HPP
 #define MILLS_VIEWS_HPP
 
@@ -101,8 +101,10 @@ template <class A> using if_sparse = decltype(compressed(std::declval<const A &>
 /// A C view, and whatever it needs kept alive.
 template <class View> class view {
 public:
-  /// The view, for a call to the C interface.
-  const View *get() const noexcept { return &view_; }
+  /// The view for a call to the C interface, or null if this one was left empty.
+  const View *get() const noexcept { return view_ ? &*view_ : nullptr; }
+
+  explicit operator bool() const noexcept { return view_.has_value(); }
 
 protected:
   /// The array itself if it has a name, and otherwise its new home.
@@ -117,15 +119,19 @@ protected:
   }
 
   void name(std::vector<std::string> names) {
-    require(names.size() == view_.cols, "there are " + std::to_string(names.size()) +
-                                            " names for " + std::to_string(view_.cols) +
-                                            " columns");
+    View own = shape();
+    require(view_ && names.size() == own.cols, "there are " + std::to_string(names.size()) +
+                                                   " names for " + std::to_string(own.cols) +
+                                                   " columns");
     names_ = std::make_shared<const std::vector<std::string>>(std::move(names));
     pointers_ = std::make_shared<const strings>(*names_);
-    view_.names = pointers_->get();
+    own.names = pointers_->get();
+    view_ = own;
   }
 
-  View view_{};
+  View shape() const noexcept { return view_.value_or(View{}); }
+
+  std::optional<View> view_;
 
 private:
   std::shared_ptr<const void> array_;
@@ -133,15 +139,12 @@ private:
   std::shared_ptr<const strings> pointers_;
 };
 
-template <class View> auto get(const std::optional<View> &given) {
-  return given ? given->get() : nullptr;
-}
-
 } // namespace detail
 
 /// One number for each row. NaN is missing.
 class vector_view : public detail::view<mills_vector> {
 public:
+  vector_view() = default;
   vector_view(const mills_vector &given) { view_ = given; }
 
   vector_view(std::initializer_list<double> values) : vector_view(std::vector<double>(values)) {}
@@ -154,12 +157,13 @@ public:
                             : mills_vector{found.data, found.cols, found.col_stride};
   }
 
-  std::size_t size() const noexcept { return view_.len; }
+  std::size_t size() const noexcept { return shape().len; }
 };
 
 /// Regressors: one row for each observation. NaN is missing.
 class matrix_view : public detail::view<mills_matrix> {
 public:
+  matrix_view() = default;
   matrix_view(const mills_matrix &given) { view_ = given; }
 
   /// A matrix, contiguous rows of a fixed width, or a container of doubles as one column.
@@ -167,7 +171,7 @@ public:
     view_ = detail::layout(hold(std::forward<A>(array)), detail::rank<4>{});
   }
 
-  std::size_t rows() const noexcept { return view_.rows; }
+  std::size_t rows() const noexcept { return shape().rows; }
 
   friend matrix_view named(matrix_view matrix, std::vector<std::string> names);
   friend matrix_view by_rows(matrix_view flat, std::size_t rows, std::size_t cols);
@@ -176,25 +180,27 @@ public:
 private:
   /// Cuts one column of numbers into a matrix.
   void fold(std::size_t rows, std::size_t cols, std::size_t down, std::size_t across) {
-    const bool fills = cols ? view_.rows % cols == 0 && view_.rows / cols == rows : !view_.rows;
-    detail::require(view_.cols == 1 && fills, "the array is not a flat one of " +
-                                                  std::to_string(rows) + " times " +
-                                                  std::to_string(cols) + " numbers");
-    const auto step = static_cast<std::size_t>(view_.row_stride);
-    view_ = detail::shaped(view_.data, rows, cols, down * step, across * step);
+    const mills_matrix flat = shape();
+    const bool fills = cols ? flat.rows % cols == 0 && flat.rows / cols == rows : !flat.rows;
+    detail::require(flat.cols == 1 && fills, "the array is not a flat one of " +
+                                                 std::to_string(rows) + " times " +
+                                                 std::to_string(cols) + " numbers");
+    const auto step = static_cast<std::size_t>(flat.row_stride);
+    view_ = detail::shaped(flat.data, rows, cols, down * step, across * step);
   }
 };
 
 /// A matrix in compressed sparse columns, for a penalised path.
 class sparse_view : public detail::view<mills_sparse> {
 public:
+  sparse_view() = default;
   sparse_view(const mills_sparse &given) { view_ = given; }
 
   template <class A, class = detail::if_sparse<A>> sparse_view(A &&array) {
     view_ = detail::compressed(hold(std::forward<A>(array)), detail::rank<1>{});
   }
 
-  std::size_t rows() const noexcept { return view_.rows; }
+  std::size_t rows() const noexcept { return shape().rows; }
 
   friend sparse_view named(sparse_view matrix, std::vector<std::string> names);
 };

@@ -36,6 +36,18 @@ pub fn iv(data: &Data, options: &Options) -> Result<Fit> {
         let (first, instruments) = (exogenous(&sample, 1), &sample.equations[1]);
         let count = instruments.basis.kept().len() - first;
         let endogenous = sample.equations[0].basis.kept().len() - exogenous(&sample, 0);
+        let offered = data.endogenous.as_ref().map_or(0, |own| own.cols());
+        if endogenous == 0 && offered > 0 {
+            let terms = sample.equations[0].basis.terms();
+            let names: Vec<_> =
+                (terms - offered..terms).map(|term| sample.equations[0].name(term)).collect();
+            return Err(error!(
+                NotIdentified,
+                "`x` already holds all that varies in the endogenous {}, so nothing is left to \
+                 instrument; leave endogenous columns out of `x`",
+                list(&names)
+            ));
+        }
         let given =
             instruments.basis.terms() - data.instruments.as_ref().map_or(0, |own| own.cols());
         let spanned = (given..instruments.basis.terms())

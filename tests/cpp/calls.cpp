@@ -39,9 +39,14 @@ void a_fit_and_what_follows() {
   request.changes = {{"dose", 1, 3}};
   CHECK(near(fit.margins(rows, request)("dose", "estimate"), 2 * fit.coef()[1]));
 
+  mills::options positive;
+  positive.range = {0, mills::infinity};
+  CHECK(near(fit.predict(rows, "probability_in_range", positive)[0],
+             fit.predict(rows, "probability_uncensored")[0]));
+
   const double slope[1][3] = {{0, 1, 0}};
-  CHECK(near(fit.combine(slope)(0, 1), tobit_error));
-  CHECK(fit.wald_test(slope, {{tobit_slope}})("wald", "p") > 0.9999);
+  CHECK(near(fit.combine(slope)(0, "se"), tobit_error));
+  CHECK(fit.wald_test(slope, {tobit_slope})("wald", "p") > 0.9999);
   const mills::fit null = mills::tobit(censored, mills_matrix{nullptr, 8, 0, 0, 0, nullptr}, 0);
   CHECK(near(fit.lr_test(null)("lr", "statistic"), fit.tests()("slopes", "statistic")));
   CHECK(holds(mills::regression_table({fit, null}, {"A&B", "C"}, mills::format::latex), "A\\&B"));
@@ -89,6 +94,8 @@ void single_equations() {
   // Wald's estimator: the difference in y over the difference in the dose.
   const mills_matrix none{nullptr, 8, 0, 0, 0, nullptr};
   CHECK(near(mills::iv(censored, none, dose, binary).coef()[1], (13.0 - 2) / (23 - 13)));
+  CHECK(throws(mills::status::not_identified, "leave endogenous columns out",
+               [] { mills::iv(censored, dose, dose, binary); }));
   const mills::fit line = mills::ols(censored, dose);
   CHECK(line.diagnostics(rows_of(censored))("r2", "statistic") == line.statistic("r2"));
   CHECK(mills::ols(censored, zeros).state(1) == mills::state::collinear);
@@ -105,14 +112,14 @@ void two_equations() {
     y.push_back(x.back() + 0.5 * v + normal(engine)), positive.push_back(y.back() > 0);
   }
   const auto peaks_at = [&](const mills::fit &fit, const auto &profile, const auto &outcome) {
-    const mills::table table = profile(outcome, x, chosen, z, {{fit.coef().back()}}, {});
+    const mills::table table = profile(outcome, x, chosen, z, {fit.coef().back()}, {});
     return near(table.column("loglik").at(0), fit.loglik()) && table.is_numbered();
   };
   CHECK(peaks_at(mills::heckman(y, x, chosen, z), mills::heckman_profile, y));
   CHECK(peaks_at(mills::treatment(y, x, chosen, z), mills::treatment_profile, y));
   CHECK(peaks_at(mills::heckprobit(positive, x, chosen, z), mills::heckprobit_profile, positive));
   CHECK(mills::switching(y, x, chosen, z, mills::method::twostep).effects().rows() == 3);
-  CHECK(mills::switching_profile(y, x, chosen, z, {{0, 0.5}}).rows() == 4);
+  CHECK(mills::switching_profile(y, x, chosen, z, {0, 0.5}).rows() == 4);
 }
 
 void survival() {
@@ -129,7 +136,7 @@ void survival() {
   rows.time = time, rows.event = event, rows.x = x;
   one.x = std::vector<double>{1};
   CHECK(near(fit.curves(rows, one, at_three).column("survival").at(0), 0.662061));
-  CHECK(near(fit.baseline(rows, {{1}}, at_three).column("survival").at(0), 0.662061));
+  CHECK(near(fit.baseline(rows, {1}, at_three).column("survival").at(0), 0.662061));
   CHECK(fit.quantiles(rows, one).column("time").at(0) == 4);
   CHECK(fit.baseline_parameters(rows, {}, constant).row_names().at(0) == "a");
   CHECK(fit.concordance(rows)("concordant", "value") == 11 && fit.ph_test(rows).rows() == 2);

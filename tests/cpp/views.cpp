@@ -52,7 +52,7 @@ void temporaries_are_kept() {
   settings.weights = {std::move(tens), mills::weight_kind::frequency};
   const auto x = mills::named(std::vector<double>{1, 2, 3, 4}, {std::string(40, 'x')});
   const mills::fit fit = mills::ols({1, 3, 2, 5}, x, settings);
-  CHECK(settings.weights && settings.weights->values.get()->data == first);
+  CHECK(settings.weights.values.get()->data == first);
   CHECK(near(fit.se()[1], 0.119208) && fit.names()[1] == std::string(40, 'x'));
 }
 

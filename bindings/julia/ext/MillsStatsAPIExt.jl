@@ -30,6 +30,10 @@ StatsAPI.predict!(values::Vector{Float64}, fit::Fit, data...; keywords...) =
     Mills.predict!(values, fit, data...; keywords...)
 StatsAPI.isfitted(::Result)::Bool = true
 StatsAPI.r2(fit::Fit)::Float64 = Mills.statistic(fit, :r2)
+function StatsAPI.r2(fit::Fit, variant::Symbol)::Float64
+    variant === :McFadden || Mills.refuse("the only variant of r2 is :McFadden")
+    return Mills.statistic(fit, :pseudo_r2)
+end
 StatsAPI.adjr2(fit::Fit)::Float64 = Mills.statistic(fit, :r2_adjusted)
 
 end

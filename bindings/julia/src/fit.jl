@@ -1,6 +1,7 @@
 """
 A fitted model. It refers to the arrays that it was fitted to, without a copy, so that
-`predict(fit)` and `margins(fit)` need nothing more. Those read the arrays as they are then.
+`predict(fit)` and `margins(fit)` need nothing more. They refuse arrays that are seen to have
+changed.
 """
 struct Fit <: Result
     handle::Handle{C.mills_fit}
@@ -146,6 +147,9 @@ function regression_table(fits::Fit...; titles = nothing, format = :text)::Text{
     )
     return Text(contents(bytes))
 end
+
+regression_table(fits::Union{AbstractVector, Tuple}; keywords...) =
+    regression_table(fits...; keywords...)
 
 pointers(::Type{T}, handles::Vector) where {T} =
     Ptr{T}[Base.unsafe_convert(Ptr{T}, own) for own in handles]

@@ -17,6 +17,9 @@ end
 "What a source knows of its columns. A formula knows much."
 declarations(::Source)::Declarations = Declarations()
 
+"The columns that holding a variable at a value holds, with their values."
+held(::Source, name::String, value)::Vector{Pair{String, Any}} = [name => value]
+
 function add_product!(request::Handle{C.mills_margins}, column::String, parts)::Nothing
     scale = prod(part for part in parts if part isa Real; init = 1.0)
     powers = [part isa Pair ? part : part => 1 for part in parts if !(part isa Real)]
@@ -59,7 +62,7 @@ other column is a variable of its own until one of these keywords says more:
 
 | Keyword | Example | Meaning |
 |:--|:--|:--|
-| `at` | `(age = 40,)` | Holds a variable at a value |
+| `at` | `(age = 40,)` | Holds a variable at a value, or a formula's factor at a level |
 | `changes` | `(city = (0, 1),)` | Its effect is the change between two values |
 | `factors` | `[(:north, :south)]` | Dummies that switch together |
 | `powers` | `(agesq = (:age, 2),)` | A power of a column, and any multiplier after that |
@@ -85,7 +88,7 @@ function margins(
         refuse("choose a `class`: $(join(repr.(classes(fit)), ", ", " or "))")
     accept(C.mills_margins_set_effect(request, EFFECT(:effect, effect)), :effect)
     accept(C.mills_margins_set_at_means(request, at_means), :at_means)
-    for (name, value) in entries(at)
+    for (variable, level) in entries(at), (name, value) in held(fit.source, variable, level)
         accept(C.mills_margins_set_value(request, name, number(:at, value)), :at)
     end
     for (column, (base, exponent, scale...)) in entries(powers)

@@ -25,3 +25,5 @@ let Vector64 = Vector{Float64}, Matrix64 = Matrix{Float64}, Viewed = View{C.mill
         precompile(f, (Fit,))
     end
 end
+precompile(sketch, (Vector{Float64},))
+precompile(sketch, (Matrix{Float64},))

@@ -29,11 +29,30 @@ abstract type Source end
 "The arrays that a result was fitted to. They are not copies."
 struct Arrays <: Source
     rows::Rows
+    "A [`sketch`](@ref) of each, which tells if it is sorted or overwritten afterwards."
+    sketches::Dict{Symbol, Any}
 end
+
+Arrays(rows::Rows) = Arrays(rows, Dict{Symbol, Any}(role => sketch(own) for (role, own) in rows))
+
+"Some of an array's elements, spread over its rows and its columns, and its size."
+function sketch(array::AbstractVecOrMat)::Tuple
+    rows, cols = axes(array, 1), axes(array, 2)
+    count = isempty(array) ? 0 : min(length(rows), 64)
+    place(k) = (first(rows) + k * length(rows) ÷ count, first(cols) + k % length(cols))
+    return [array[place(k)...] for k = 0:(count - 1)], size(array)
+end
+
+sketch(own::Columns) = sketch(own.values)
+sketch(::Any) = nothing
 
 "The rows that a result was fitted to, with or without its `outcome`."
 function own_rows(source::Arrays, outcome::Bool)::Rows
     isempty(source.rows) && refuse("this result holds no rows; give them after it")
+    for (role, own) in source.rows
+        isequal(sketch(own), source.sketches[role]) ||
+            refuse("`$role` has changed since the fit; give the rows again, or fit again")
+    end
     return copy(source.rows)
 end
 

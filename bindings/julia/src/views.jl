@@ -51,6 +51,7 @@ end
 "Any regressors as [`Columns`](@ref): a matrix, one column, or those of a table that have `names`."
 function columns(role::Symbol, given::AbstractVecOrMat, names = nothing)::Columns
     is_table(given) && return table_columns(role, given, names)
+    names isa Union{Symbol, AbstractString} && return columns(role, given, (names,))
     names === nothing ||
         length(names) == size(given, 2) ||
         refuse("there are $(length(names)) names for the $(size(given, 2)) columns of `$role`")
@@ -86,8 +87,12 @@ function table_columns(role::Symbol, given, names)::Columns
     return Columns(values, string.(wanted))
 end
 
-column_of(table, name::Symbol)::AbstractVector =
-    hasproperty(table, name) ? getproperty(table, name) : refuse("the table has no column `$name`")
+"A column of a table. A named tuple of single values is a table of one row."
+function column_of(table, name::Symbol)::AbstractVector
+    hasproperty(table, name) || refuse("the table has no column `$name`")
+    column = getproperty(table, name)
+    return column isa AbstractVector ? column : [column]
+end
 
 "Names as C wants them, and what keeps them alive."
 function c_names(names::Union{Nothing, Vector{String}})::Tuple{Ptr{Cstring}, Any}

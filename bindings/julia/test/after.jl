@@ -32,6 +32,15 @@
     @test Mills.wald_test(fit, :dose, TOBIT_SLOPE)["wald"].p > 0.9999
 end
 
+@testset "arrays that change after the fit are refused" begin
+    (; x, y) = selection_sample()
+    fit = ols(x, y; names = :x)
+    @test Mills.predict(fit, (x = x[1],)) == Mills.predict(fit)[1:1]
+    sort!(y)
+    @test_throws "`y` has changed" Mills.residuals(fit)
+    @test length(Mills.predict(fit, x)) == 500
+end
+
 @testset "margins follow what is declared" begin
     x = 0:11
     a, b = x .% 3 .== 1, x .% 3 .== 2

@@ -175,3 +175,53 @@ end
     @test frame.name == ["const", "educ", "exper"] && frame.estimate == coef(fit)
     @test names(DataFrame(kaplan_meier(DOSE, BINARY)))[1:3] == ["curve", "group", "time"]
 end
+
+@testset "the table may change after the fit" begin
+    table = copy(mroz)
+    fit = probit(@formula(young ~ lwage + age), table; weights = fweights(table.fw))
+    expected = Matrix(margins(fit))
+    dropmissing!(sort!(table, :age))
+    @test Matrix(margins(fit)) == expected && formula(fit).lhs == term(:young)
+    @test r2(fit, :McFadden) ≈ 1 - loglikelihood(fit) / nullloglikelihood(fit)
+end
+
+@testset "terms that are not plain" begin
+    by_column, by_term = (
+        margins(probit(own, mroz)) for
+        own in (@formula(lfp ~ age + young), @formula(lfp ~ age + (kidslt6 > 0)))
+    )
+    @test Matrix(by_column) == Matrix(by_term)
+    fit = probit(@formula(lfp ~ age + region), mroz)
+    for region in ("north", "west")
+        @test margins(fit; at = (; region), effect = :level)["overall", :estimate] ≈
+              mean(predict(fit, (age = mroz.age, region = fill(region, 753))))
+    end
+
+    shifted = transform(
+        mroz,
+        :lwage => (x -> collect(lag(x))) => :before,
+        :region => (x -> collect(lead(x))) => :next,
+    )
+    @test coef(ols(@formula(hours ~ lag(lwage) * age + lead(region)), mroz)) ≈
+          coef(lm(@formula(hours ~ before * age + next), shifted))
+
+    table =
+        transform(mroz, [:lfp, :educ] => ByRow((works, educ) -> works == 1 ? educ : -9) => :educ)
+    fit = heckman(
+        @formula(lwage ~ log(educ)),
+        @formula(!ismissing(lwage) ~ age + kidslt6),
+        table;
+        method = :twostep,
+    )
+    @test ismissing.(predict(fit)) == (mroz.lfp .== 0) && nobs(fit) == 753
+    @test_throws "`selected` holds \"north\"" heckman(
+        @formula(lwage ~ educ),
+        @formula(region ~ age),
+        mroz,
+    )
+    @test_throws "leave it out" iv(
+        @formula(lwage ~ educ + exper),
+        @formula(educ + age ~ city + kidslt6),
+        mroz,
+    )
+end

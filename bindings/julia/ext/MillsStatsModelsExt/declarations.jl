@@ -46,6 +46,24 @@ function dummies(factor::CategoricalTerm)::Vector{String}
     return names_of(factor)
 end
 
+function is_boolean(term::AbstractTerm, source::Formulas)::Bool
+    rows = complete(
+        AbstractTerm[term],
+        source.table,
+        observed(source.outcomes, source.table, source.usable),
+    )
+    return all(value -> value isa Bool, values_of(term, source.table, rows))
+end
+
+"A factor that is held at a level holds each of its dummies."
+function Mills.held(source::Formulas, name::String, level)::Vector{Pair{String, Any}}
+    factors = filter(factor -> string(factor.sym) == name, factors_of(source))
+    isempty(factors) && return [name => level]
+    contrasts = first(factors).contrasts
+    row = get(() -> refuse("`$name` has no level $(repr(level))"), contrasts.invindex, level)
+    return dummies(first(factors)) .=> contrasts.matrix[row, :]
+end
+
 function Mills.declarations(source::Formulas)::Mills.Declarations
     terms = [term for role in (:x, :endogenous, :z) for term in get(source.matrices, role, ())]
     columns, known =
@@ -65,11 +83,14 @@ function Mills.declarations(source::Formulas)::Mills.Declarations
         own = join(names_of(term), ", ")
         for variable in variables_of(term)
             owner = get!(owners, variable, own)
-            owner == own || cannot("margins cannot move `$variable` in both `$owner` and `$own`")
+            owner == own || cannot(
+                "margins cannot move `$variable` in both `$owner` and `$own`. They tie only " *
+                "powers and products of terms that are in the formula by themselves",
+            )
         end
         if term isa CategoricalTerm
             push!(known.factors, dummies(term))
-        elseif term isa ContinuousTerm && nonmissingtype(eltype(source.table[term.sym])) === Bool
+        elseif term isa Union{ContinuousTerm, FunctionTerm} && is_boolean(term, source)
             push!(known.changes, coefnames(term) => (0, 1))
         end
     end

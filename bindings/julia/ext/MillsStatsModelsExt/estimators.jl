@@ -11,7 +11,7 @@ end
 "Each process would find its own levels, and they would not agree."
 function require_levels(source::Formulas, contrasts)::Nothing
     given = Dict(Mills.entries(contrasts))
-    for terms in values(source.matrices), term in terms, factor in factors_of(term)
+    for factor in factors_of(source)
         StatsModels.levels(get(given, string(factor.sym), DummyCoding())) === nothing &&
             refuse("with `processes`, give the levels of `$(factor.sym)` in `contrasts`")
     end
@@ -41,10 +41,10 @@ function call(
     if haskey(given, :lower) || haskey(given, :upper)
         given[:lower], given[:upper] = get(keywords, :lower, -Inf), get(keywords, :upper, Inf)
     end
-    source = Formulas(Dict{Symbol, Any}(:x => formula.rhs, more...), table, given, contrasts)
+    source =
+        Formulas(formula, Dict{Symbol, Any}(:x => formula.rhs, more...), table, given, contrasts)
     get(keywords, :processes, nothing) === nothing || require_levels(source, contrasts)
-    x_rows = observed(source.outcomes, source.table, source.usable)
-    rows = rows_of(source, source.table, source.usable; outcome = true, is_new = false, x_rows)
+    rows = rows_of(source, source.table, source.usable; outcome = true, fitting = true)
     foreach(role -> keywords[role] = rows[role], keys(given))
     return estimator((rows[role] for role in roles)...; keywords...), source
 end
@@ -80,6 +80,8 @@ function Mills.elastic_net(formula::FormulaTerm, table; keywords...)::Mills.Path
 end
 
 function Mills.iv(formula::FormulaTerm, first_stage::FormulaTerm, table; keywords...)::Mills.Fit
+    both = intersect(terms_of(first_stage.lhs), terms_of(formula.rhs))
+    isempty(both) || refuse("`$(first(both))` is endogenous, so leave it out of the first formula")
     omitsintercept(first_stage) &&
         refuse("the first stage has a constant if the outcome's equation has")
     sides = [left(formula, :y); :endogenous => first_stage.lhs; :instruments => first_stage.rhs]
@@ -124,4 +126,11 @@ function Mills.rho_profile(
 )::Mills.Table
     profile(arrays...; rest...) = Mills.rho_profile(estimator, arrays...; rest...)
     return first(call_with_two(profile, estimator, formula, second, table, Keywords(keywords)))
+end
+
+"The formula of the outcome, as it was given."
+function StatsModels.formula(result::Mills.Result)::FormulaTerm
+    source = result.source
+    source isa Formulas || refuse("this was fitted to arrays, not by a formula")
+    return source.formula
 end

@@ -1,12 +1,14 @@
 # A model's formulas, and the rows that they make of a table.
 
 struct Formulas <: Mills.Source
+    formula::FormulaTerm
     "The term of each outcome, such as `:y` or `:selected`."
     outcomes::Dict{Symbol, AbstractTerm}
     "The terms of each matrix, such as `:x` or `:z`."
     matrices::Dict{Symbol, Vector{AbstractTerm}}
     "The roles that were keywords. Each is a vector, a number, or the name of a column."
     roles::Keywords
+    "Copies of the columns, so that the table may be sorted or changed afterwards."
     table::Variables
     "The rows that have all that the model needs."
     usable::BitVector
@@ -35,7 +37,8 @@ function observed(
     wanted::BitVector,
 )::BitVector
     haskey(outcomes, :selected) || return wanted
-    return wanted .& isequal.(outcome_of(outcomes[:selected], table, wanted), 1)
+    return wanted .&
+           (Mills.numbers(:selected, outcome_of(outcomes[:selected], table, wanted)) .== 1)
 end
 
 """
@@ -87,8 +90,13 @@ function schema_of(
     )
 end
 
+"A copy of a column. `copy` would strip StatsBase's weights of their kind."
+snapshot(column::AbstractVector) =
+    Mills.weight_kind(column) === nothing ? copy(column) : deepcopy(column)
+snapshot(value) = value
+
 "`sides` gives the side of a formula for each role."
-function Formulas(sides::Dict{Symbol, Any}, data, roles::Keywords, contrasts)
+function Formulas(formula::FormulaTerm, sides::Dict{Symbol, Any}, data, roles::Keywords, contrasts)
     matrices = Dict(role => terms_of(side) for (role, side) in sides if role in Mills.MATRICES)
     outcomes = Dict{Symbol, AbstractTerm}(
         role => side for (role, side) in sides if !(role in Mills.MATRICES)
@@ -103,25 +111,26 @@ function Formulas(sides::Dict{Symbol, Any}, data, roles::Keywords, contrasts)
             apply_schema(FormulaTerm(ConstantTerm(0), sides[role]), schema, StatisticalModel).rhs,
         )
     end
-    return Formulas(outcomes, matrices, roles, table, usable)
+    copies(own::Dict) = typeof(own)(key => snapshot(value) for (key, value) in own)
+    return Formulas(formula, outcomes, matrices, copies(roles), copies(table), usable)
 end
 
 """
-Every role that `table` has the variables for, on the `wanted` rows. `x` is read only on `x_rows`,
-and the outcome only where it is observed: the cells of other rows may hold anything.
+Every role that `table` has the variables for, on the `wanted` rows. The outcome is read only where
+it is observed, and so is `x` when `fitting`: the cells of other rows may hold anything.
 """
 function rows_of(
     source::Formulas,
     table::Variables,
     wanted::BitVector;
     outcome::Bool,
-    is_new::Bool,
-    x_rows::BitVector = wanted,
+    fitting::Bool = false,
 )::Rows
     has(terms) = all(in(keys(table)), variables_of(terms))
-    rows = Rows()
+    rows, is_new = Rows(), table !== source.table
     for (role, terms) in source.matrices
-        has(terms) && (rows[role] = evaluate(terms, table, role === :x ? x_rows : wanted, is_new))
+        own = fitting && role === :x ? observed(source.outcomes, table, wanted) : wanted
+        has(terms) && (rows[role] = evaluate(terms, table, own, fitting))
     end
     is_screened = outcome && all(has, values(source.outcomes))
     for (role, term) in source.outcomes
@@ -145,7 +154,23 @@ end
 
 function Mills.own_rows(source::Formulas, outcome::Bool)::Rows
     wanted = outcome ? source.usable : trues(length(source.usable))
-    return rows_of(source, source.table, wanted; outcome, is_new = false)
+    return rows_of(source, source.table, wanted; outcome)
+end
+
+factors_of(source::Formulas)::Vector{CategoricalTerm} =
+    [factor for terms in values(source.matrices) for term in terms for factor in factors_of(term)]
+
+"""
+Refuses a level that the fit's table never held. One that only its unused rows held gives `missing`.
+"""
+function check_levels(source::Formulas, table::Variables)::Nothing
+    for name in unique(factor.sym for factor in factors_of(source) if haskey(table, factor.sym))
+        seen = Set(source.table[name])
+        row = findfirst(level -> is_present(level) && !(level in seen), table[name])
+        row === nothing ||
+            refuse("`$name` is $(repr(table[name][row])) in row $row, which the fit has not seen")
+    end
+    return nothing
 end
 
 function Mills.new_rows(source::Formulas, data, outcome::Bool)::Rows
@@ -159,7 +184,8 @@ function Mills.new_rows(source::Formulas, data, outcome::Bool)::Rows
         given,
         union(needed, filter(name -> hasproperty(given, name), collect(keys(source.table)))),
     )
-    return rows_of(source, table, trues(len); outcome, is_new = true)
+    check_levels(source, table)
+    return rows_of(source, table, trues(len); outcome)
 end
 
 Mills.resolve(source::Formulas, data, name::Union{Symbol, AbstractString})::AbstractVector =
