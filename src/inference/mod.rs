@@ -12,6 +12,7 @@ mod predict;
 pub(crate) mod reading;
 mod residuals;
 mod serial;
+mod used;
 mod variables;
 
 pub use hypotheses::likelihood_ratio_test;
