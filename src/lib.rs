@@ -21,6 +21,7 @@ mod engine;
 mod error;
 pub mod ffi;
 mod fit;
+mod indices;
 mod inference;
 mod math;
 mod models;
@@ -34,6 +35,7 @@ mod saved;
 mod survival;
 mod text;
 
+pub use buffer::Buffer;
 pub use data::equation::MAX_COLUMNS;
 pub use data::outcome::MAX_CLASSES;
 pub use data::sample::MAX_ROWS;
@@ -41,6 +43,7 @@ pub use data::{Data, Limit, Matrix, Vector, WeightKind, Weights};
 pub use engine::differences::{Custom, RowCallback};
 pub use error::{Error, ErrorKind, Result};
 pub use fit::{Fit, Note, NoteKind, Parameter, State, Test};
+pub use indices::Indices;
 pub use inference::{Declaration, Effect, Margins, Residual, likelihood_ratio_test};
 pub use math::simd::{Level as SimdLevel, levels as simd_levels};
 pub use models::{

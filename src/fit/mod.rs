@@ -211,6 +211,12 @@ impl Fit {
         &self.origin.classes.labels
     }
 
+    /// The weighted mean of the outcome on the rows used, and its standard deviation with the
+    /// divisor n.
+    pub fn outcome_moments(&self) -> [f64; 2] {
+        [self.origin.fingerprint.mean, self.origin.fingerprint.spread]
+    }
+
     pub(crate) fn model(&self) -> Box<dyn Model> {
         (self.family.model)(&self.origin.classes)
     }
