@@ -1,0 +1,64 @@
+//! How a column follows from Stata's variables.
+
+/// See the module. It is NaN where a variable is missing, unless it says otherwise.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Column {
+    /// A product of variables, and of indicators of their levels.
+    Product(Vec<(String, Option<u32>)>),
+    /// 1 where a variable is not 0.
+    Nonzero(String),
+    /// 1 where a variable is not missing, and 0 where it is.
+    Seen(String),
+    /// A variable's logarithm, which is infinite unless it is positive.
+    Log(String),
+    /// A variable, with this infinity where it is missing.
+    Filled(String, f64),
+    /// A number for each combination of some variables, which may be strings.
+    Labels(Vec<String>),
+}
+
+impl Column {
+    /// A variable as it is.
+    pub fn of(source: &str) -> Self {
+        Self::Product(vec![(source.into(), None)])
+    }
+
+    /// The variables that it reads.
+    pub fn sources(&self) -> Vec<String> {
+        match self {
+            Self::Product(atoms) => atoms.iter().map(|(source, _)| source.clone()).collect(),
+            Self::Nonzero(own) | Self::Seen(own) | Self::Log(own) | Self::Filled(own, _) => {
+                vec![own.clone()]
+            }
+            Self::Labels(sources) => sources.clone(),
+        }
+    }
+
+    /// Takes the values of one of its [`Self::sources`] into `out`, the first before the others.
+    pub(super) fn take(&self, source: usize, values: impl Iterator<Item = f64>, out: &mut [f64]) {
+        let cells = out.iter_mut().zip(values);
+        let unless_missing =
+            |value: f64, holds: bool| if value.is_nan() { value } else { holds.into() };
+        match self {
+            Self::Product(atoms) => match (source, atoms[source].1) {
+                (0, None) => cells.for_each(|(out, value)| *out = value),
+                (_, None) => cells.for_each(|(out, value)| *out *= value),
+                (_, Some(level)) => cells.for_each(|(out, value)| {
+                    let before = if source == 0 { 1.0 } else { *out };
+                    *out = before * unless_missing(value, value == f64::from(level));
+                }),
+            },
+            Self::Nonzero(_) => {
+                cells.for_each(|(out, value)| *out = unless_missing(value, value != 0.0))
+            }
+            Self::Seen(_) => cells.for_each(|(out, value)| *out = f64::from(!value.is_nan())),
+            Self::Log(_) => cells.for_each(|(out, value)| {
+                *out = if value < 0.0 { f64::NEG_INFINITY } else { value.ln() };
+            }),
+            Self::Filled(_, fill) => {
+                cells.for_each(|(out, value)| *out = if value.is_nan() { *fill } else { value });
+            }
+            Self::Labels(_) => cells.for_each(|(out, value)| *out = value),
+        }
+    }
+}

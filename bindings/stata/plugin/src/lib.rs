@@ -1,0 +1,15 @@
+//! The Stata plugin of mills. It reads Stata's variables, calls the library, and gives the results
+//! back in Stata's conventions. `docs/stata.md` describes its protocol.
+
+mod data;
+mod failure;
+mod functions;
+mod host;
+mod model;
+mod net;
+mod post;
+mod report;
+mod request;
+mod roc;
+mod task;
+mod terms;

@@ -1,0 +1,176 @@
+//! The task of an estimation command.
+
+use std::collections::HashSet;
+
+use mills::{Buffer, Fit, Options};
+
+use super::Command::*;
+use super::stored::Stored;
+use super::{Model, equation_names};
+use crate::data::{Column, Frame, Session, Weight};
+use crate::failure::Result;
+use crate::report::{Covariance, Results, Size};
+use crate::request::Request;
+use crate::task::Task;
+
+/// See the module.
+pub struct Estimate {
+    pub model: Model,
+    /// The variable that becomes `e(sample)`.
+    sample: String,
+}
+
+/// Sums over the observations that a fit used.
+#[derive(Default)]
+pub struct Totals {
+    /// The observations before any were left out.
+    pub offered: f64,
+    pub rows: f64,
+    pub weight: f64,
+    pub subjects: f64,
+    pub failures: f64,
+    pub time_at_risk: f64,
+    /// The logarithms of the times of the failures.
+    pub log_times: f64,
+}
+
+impl Estimate {
+    pub fn parse(request: &mut Request) -> Result<Self> {
+        let model = Model::parse(request.required("model")?, request.text("weights"))?;
+        Ok(Self { model, sample: request.required("sample")? })
+    }
+
+    /// Takes the rows that are not used out of `e(sample)`.
+    pub fn mark(
+        &self,
+        session: &Session,
+        frame: &Frame,
+        is_used: impl Fn(usize) -> bool,
+    ) -> Result<()> {
+        let unused = frame.rows.iter().enumerate().filter(|(row, _)| !is_used(*row));
+        session.write(&self.sample, unused.map(|(_, &observation)| (observation, 0.0)))
+    }
+
+    /// Whether a row has every value, and some weight.
+    pub fn is_usable(&self, frame: &Frame, row: usize) -> bool {
+        frame.is_complete(row)
+            && self.model.weighting.iter().all(|own| frame.column(&own.column)[row] > 0.0)
+    }
+
+    /// The marks of [`Fit::used_rows`], unless every row is used. A Cox model keeps the rows that it separates,
+    /// because they define its risk sets.
+    fn used(&self, session: &Session, frame: &Frame, fit: &Fit) -> Result<Option<Buffer<f64>>> {
+        let is_cox = self.model.command == Stcox;
+        let causes = &["separated", "truncated", "missing", "zero_weight"][usize::from(is_cox)..];
+        if causes.iter().all(|cause| fit.statistic(cause) == Some(0.0)) {
+            return Ok(None);
+        }
+        if is_cox {
+            let marks = (0..frame.rows.len()).map(|row| f64::from(self.is_usable(frame, row)));
+            return Ok(Some(Buffer::collect(marks)?));
+        }
+        let (data, mut used) = (self.model.data(frame)?, Buffer::zeros(frame.rows.len())?);
+        let threads = self.model.threads;
+        session.stoppable(|base| fit.used_rows(&data, &mut used, &Options { threads, ..base }))?;
+        Ok(Some(used))
+    }
+
+    fn totals(&self, frame: &Frame, is_used: impl Fn(usize) -> bool) -> Result<Totals> {
+        let model = &self.model;
+        let weights = model.weighting.as_ref().map(|weighting| frame.column(&weighting.column));
+        let rows = || {
+            (0..frame.rows.len())
+                .filter(|row| is_used(*row))
+                .map(|row| (row, weights.map_or(1.0, |own| own[row])))
+        };
+        let repeats = weights.filter(|_| model.weighs_by(Weight::Frequency));
+        let offered = repeats
+            .map_or(frame.rows.len() as f64, |own| own.iter().map(|count| count.max(0.0)).sum());
+        let mut totals = Totals { offered, ..Totals::default() };
+        rows().for_each(|(_, weight)| {
+            (totals.rows, totals.weight) = (totals.rows + 1.0, totals.weight + weight)
+        });
+        let Some([event, entry]) = model.spell_columns() else { return Ok(totals) };
+        let [time, event, entry] =
+            [Column::of(&model.y[0]), event, entry].map(|own| frame.column(&own));
+        let [.., id] = model.label_columns().map(|column| column.map(|own| frame.column(&own)));
+        let mut seen = HashSet::new();
+        for (row, weight) in rows() {
+            // A subject's records usually lie together, which spares a look in the set.
+            let is_new = match id {
+                Some(id) if row > 0 && id[row] == id[row - 1] && is_used(row - 1) => false,
+                Some(id) => seen.try_reserve(1).map(|()| seen.insert(id[row].to_bits()))?,
+                None => true,
+            };
+            totals.subjects += weight * f64::from(is_new);
+            totals.failures += weight * event[row];
+            totals.time_at_risk += weight * (time[row] - entry[row]);
+            if model.command == Streg && event[row] == 1.0 {
+                totals.log_times += weight * time[row].ln();
+            }
+        }
+        Ok(totals)
+    }
+}
+
+impl Task for Estimate {
+    fn sources(&self) -> Vec<String> {
+        self.model.sources().into_iter().chain([self.sample.clone()]).collect()
+    }
+
+    fn size(&self, session: &Session) -> Result<Size> {
+        let outcomes = self.model.outcomes(session)?;
+        Ok(Size {
+            parameters: self.model.parameters(outcomes.len()),
+            has_covariance: true,
+            table: [1, outcomes.len()],
+            outcomes: (self.model.command == Mlogit).then(|| (self.model.y[0].clone(), outcomes)),
+        })
+    }
+
+    fn run(&self, session: &Session) -> Result<Results> {
+        let model = &self.model;
+        let frame = Frame::selected(session, model.runs(), model.threads)?.nonempty()?;
+        let fit = model.fit(session, &frame)?;
+        let used = self.used(session, &frame, &fit)?;
+        let marks = used.as_deref();
+        let is_used = |row: usize| marks.is_none_or(|marks| marks[row] == 1.0);
+        self.mark(session, &frame, is_used)?;
+        let totals = self.totals(&frame, is_used)?;
+
+        // The library scales the weights before it separates any rows.
+        let mean_weight =
+            model.mean_weight(&frame, |row| marks.is_none_or(|marks| !marks[row].is_nan()));
+        let names = if model.command == Mlogit {
+            equation_names(session.stata, fit.classes())?
+        } else {
+            Vec::new()
+        };
+        let mut results = Results::default();
+        results.coefficients = model.coefficients(&fit, &names);
+        let covariance = Covariance { fit, scale: model.covariance_scale(mean_weight) };
+        Stored { model, covariance: &covariance, totals, mean_weight, names }.post(&mut results)?;
+        results.covariance = Some(covariance);
+        Ok(results)
+    }
+}
+
+impl Model {
+    /// The mean of importance weights over some rows, or 1 for any other kind.
+    pub fn mean_weight(&self, frame: &Frame, counts: impl Fn(usize) -> bool) -> f64 {
+        let Some(weighting) = self.weighting.as_ref().filter(|own| own.kind == Weight::Importance)
+        else {
+            return 1.0;
+        };
+        let weights =
+            frame.column(&weighting.column).iter().enumerate().filter(|(row, _)| counts(*row));
+        let (sum, rows) =
+            weights.fold((0.0, 0.0), |(sum, rows), (_, weight)| (sum + weight, rows + 1.0));
+        sum / rows
+    }
+
+    /// What the library's covariance is multiplied by, for importance weights with this mean.
+    pub fn covariance_scale(&self, mean_weight: f64) -> f64 {
+        if self.is_robust() { 1.0 } else { mean_weight.recip() }
+    }
+}

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Runs the tests of the Stata plugin, once `make test-stata` has built it and its host.
+set -uo pipefail
+
+cargo test --locked -p mills-stata-tests 2>&1 | awk '
+  { print }
+  /^test result:/ { passed += $4; failed += $6 }
+  END { print passed + 0 " passed, " failed + 0 " failed" }'
