@@ -17,6 +17,7 @@ else ifeq ($(shell uname),Darwin)
 STATA_PLATFORMS := $(if $(STATA_ARM),MACARM64 OSX.ARM64,MACINTEL64 OSX.X8664)
 STATA_LINK := -bundle -Wl,-dead_strip,-x,-u,_pginit,-u,_stata_call \
 	-Wl,-exported_symbol,_pginit,-exported_symbol,_stata_call
+STATA_LIBRARIES := -liconv
 else
 STATA_PLATFORMS := LINUX64
 # As for the library, `nodelete` keeps the standard library's thread-exit destructors valid.

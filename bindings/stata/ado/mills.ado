@@ -27,6 +27,10 @@ program Margins
     if "`e(cmd)'" != "mills" {
         error 301
     }
+    if "`e(prefix)'" != "" {
+        display as error "mills margins cannot use the covariance of `e(prefix)'; use margins"
+        exit 321
+    }
     syntax [anything(name=factors)] [if] [in] [, dydx(string) eyex(string) eydx(string) ///
         dyex(string) PRedict(string) at(string) ATMEANs Level(cilevel)]
     marksample touse, novarlist

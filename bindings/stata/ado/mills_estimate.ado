@@ -13,6 +13,9 @@ program mills_estimate, eclass
     }
     * streg with a distribution and no variables is a fit, not a replay.
     if replay() & !("`command'" == "streg" & regexm(`"`0'"', "[ ,]d[a-z]*[(]")) {
+        if !inlist("`command'", "`e(subcmd)'", "elasticnet", "lasso") {
+            error 301
+        }
         mills_display `0'
         exit
     }

@@ -80,8 +80,8 @@ program Make
         quietly generate double `new' `e(wexp)'
     }
     else if "`kind'" == "@index" {
-        * xb or stdp; the number of an equation, or 0 for the only one; and perhaps nooffset.
-        if `second' > 0 {
+        * xb or stdp; the number of an equation, where the first is the default; and perhaps nooffset.
+        if `second' > 1 {
             local equation equation(#`second')
         }
         quietly _predict double `new' if `touse', `first' `equation' `third'
@@ -92,7 +92,7 @@ program Make
         quietly generate double `kept' = `first'
         nobreak {
             quietly replace `first' = `second'
-            capture noisily quietly _predict double `new' if `touse', xb equation(#1)
+            capture noisily quietly _predict double `new' if `touse', xb
             local rc = _rc
             quietly replace `first' = `kept'
         }

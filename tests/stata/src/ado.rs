@@ -143,8 +143,10 @@ fn the_plugin_takes_the_keys_that_the_ado_files_send() {
 #[test]
 fn the_ado_files_read_only_results_that_are_stored() {
     let (mut stata, text) = (mroz(), all_text("bindings/stata/ado"));
-    let mut stored: BTreeSet<String> =
-        names_after(&text, "ereturn local ").chain(["b", "V", "sample"]).map(Into::into).collect();
+    let mut stored: BTreeSet<String> = names_after(&text, "ereturn local ")
+        .chain(["b", "V", "sample", "prefix"])
+        .map(Into::into)
+        .collect();
     for command in COMMANDS {
         stored.extend(stata.fit(&format!("{command} x(exper)")).macros.into_keys());
     }

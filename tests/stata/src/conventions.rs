@@ -55,7 +55,7 @@ pub fn mroz() -> Stata {
 fn tobit_has_t_statistics_a_variance_and_counts() {
     let mut stata = small();
     let fit = stata.fit("tobit y(t) x(x) ll(@extreme)");
-    assert_eq!(fit.stripe, ["t:x", "t:_cons", "/var(e.t)"]);
+    assert_eq!(fit.stripe, ["t:x", "t:_cons", "/:var(e.t)"]);
     all_close(&[fit.b[0], fit.errors()[0], fit.b[2].sqrt()], &[0.968996, 0.233721, 1.098993], 3e-6);
     let names = ["N", "df_m", "df_r", "N_lc", "N_unc", "N_rc", "k", "k_eq", "k_aux", "rank"];
     assert_eq!(names.map(|name| fit.get(name)), [8.0, 1.0, 7.0, 3.0, 5.0, 0.0, 3.0, 2.0, 1.0, 3.0]);
@@ -203,7 +203,7 @@ fn regress_has_its_analysis_of_variance() {
 fn heckman_names_its_selection_and_derives_rho_sigma_and_lambda() {
     let mut stata = mroz();
     let fit = stata.fit(&format!("{} x(exper)", COMMANDS[11]));
-    assert_eq!(fit.stripe[6..], ["select:_cons", "/athrho", "/lnsigma"]);
+    assert_eq!(fit.stripe[6..], ["select:_cons", "/:athrho", "/:lnsigma"]);
     assert_eq!(
         ["N_selected", "N_nonselected", "k_eq", "k_aux", "df_m"].map(|name| fit.get(name)),
         [428.0, 325.0, 4.0, 2.0, 1.0]

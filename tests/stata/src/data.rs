@@ -41,6 +41,14 @@ fn a_float_at_a_limit_is_censored_and_truncated() {
 }
 
 #[test]
+fn limits_arrive_in_statas_exact_format() {
+    let mut stata = small();
+    for (text, value) in [("+0.0000000000000X-3ff", "0"), ("-1.8000000000000X+00a", "-1536")] {
+        assert_eq!(stata.fit(&format!("tobit y(t) x(x) ll({text})")).text("llopt"), value);
+    }
+}
+
+#[test]
 fn limits_may_be_variables() {
     let mut stata = small();
     stata.derive("zero", "t", |own| if own == 5.0 { f64::NAN } else { 0.0 });
@@ -199,6 +207,17 @@ fn the_copy_is_the_same_with_a_second_thread() {
     let slope = used().map(|(x, y)| x * y).sum::<f64>() / used().map(|(x, _)| x * x).sum::<f64>();
     close(stata.fit("regress y(y) x(x g) noconstant(1)").b[0], slope, 1e-3);
     assert_eq!(shared.get("N"), used().count() as f64);
+
+    // A selection that is dense at first is read in one pass, and any other is counted first.
+    stata.touse = (0..rows).map(|row| f64::from(row < 2000 || row % 1000 == 0)).collect();
+    stata.console.ask(&format!("in 2 {}", rows - 1));
+    let dense = stata.fit("regress y(y) x(x)");
+    for name in ["x", "y"] {
+        let reversed: Vec<_> = stata.get(name).into_iter().rev().collect();
+        stata.set(name, &reversed);
+    }
+    stata.touse.reverse();
+    dense.matches(&stata.fit("regress y(y) x(x)"));
 }
 
 #[test]

@@ -128,6 +128,17 @@ fn a_treatment_is_a_factor() {
 }
 
 #[test]
+fn rows_that_are_not_selected_count_where_they_have_the_regressors() {
+    let mut stata = mroz();
+    stata.fit(&format!("{} x(hours_pos)", COMMANDS[12]));
+    for (statistic, count) in [("ycond", 428.0), ("psel", 753.0)] {
+        let own = stata.after("margins", &format!("predict({statistic})")).unwrap();
+        close(own.b[0], mean_with(&mut stata, statistic, &[]), 1e-10);
+        assert_eq!(own.get("N"), count);
+    }
+}
+
+#[test]
 fn weights_and_a_subsample_are_honoured() {
     let mut stata = mroz();
     let tables = ["fweight", "iweight"].map(|kind| {

@@ -138,25 +138,25 @@ fn expected(case: &Value, stata: &mut Stata) -> Vec<(String, f64, f64)> {
     };
     all.extend(match (&*estimator, &*method, &*names(&case["args"]["distribution"])) {
         ("tobit", ..) => {
-            vec![(format!("/var(e.{y})"), rest[0].0.powi(2), 2.0 * rest[0].0 * rest[0].1)]
+            vec![(format!("/:var(e.{y})"), rest[0].0.powi(2), 2.0 * rest[0].0 * rest[0].1)]
         }
-        ("truncreg", ..) => vec![plain("/sigma", 0)],
+        ("truncreg", ..) => vec![plain("/:sigma", 0)],
         ("intreg", ..) => vec![log("lnsigma:_cons", 0)],
-        ("heckprobit", ..) => vec![atanh("/athrho", 0)],
+        ("heckprobit", ..) => vec![atanh("/:athrho", 0)],
         ("switching", "ml", _) => vec![
-            atanh("/athrho0", 2),
-            log("/lnsigma0", 0),
-            atanh("/athrho1", 3),
-            log("/lnsigma1", 1),
+            atanh("/:athrho0", 2),
+            log("/:lnsigma0", 0),
+            atanh("/:athrho1", 3),
+            log("/:lnsigma1", 1),
         ],
         ("switching", ..) => vec![plain("/mills:lambda0", 0), plain("/mills:lambda1", 1)],
-        (_, "ml", _) => vec![atanh("/athrho", 1), log("/lnsigma", 0)],
+        (_, "ml", _) => vec![atanh("/:athrho", 1), log("/:lnsigma", 0)],
         ("heckman", ..) => vec![plain("/mills:lambda", 0)],
         (_, "twostep", _) => vec![plain("hazard:lambda", 0)],
-        (.., "weibull") => vec![("/ln_p".into(), -rest[0].0.ln(), rest[0].1 / rest[0].0)],
-        (.., "lognormal") => vec![log("/lnsigma", 0)],
-        (.., "loglogistic") => vec![log("/lngamma", 0)],
-        _ => (0..rest.len()).map(|k| plain(&format!("/cut{}", k + 1), k)).collect(),
+        (.., "weibull") => vec![("/:ln_p".into(), -rest[0].0.ln(), rest[0].1 / rest[0].0)],
+        (.., "lognormal") => vec![log("/:lnsigma", 0)],
+        (.., "loglogistic") => vec![log("/:lngamma", 0)],
+        _ => (0..rest.len()).map(|k| plain(&format!("/:cut{}", k + 1), k)).collect(),
     });
     all
 }

@@ -160,22 +160,17 @@ impl Stata {
         held: Option<(&str, f64)>,
     ) -> Vec<f64> {
         let e = self.e.clone();
-        let stripe: Vec<_> = e
-            .stripe
-            .iter()
-            .map(|own| {
-                own.split_once(':').unwrap_or((if own.starts_with('/') { "/" } else { "" }, own))
-            })
-            .collect();
+        let stripe: Vec<_> =
+            e.stripe.iter().map(|own| own.split_once(':').unwrap_or(("", own))).collect();
         let mut equations: Vec<_> = stripe.iter().map(|(equation, _)| *equation).collect();
         equations.dedup();
-        assert!(equation > 0 || equations.len() == 1);
-        let own = (0..stripe.len()).filter(|&k| stripe[k].0 == equations[equation.max(1) - 1]);
+
+        let own = (0..stripe.len()).filter(|&k| stripe[k].0 == equations[equation - 1]);
         let terms: Vec<_> = own.map(|k| (k, self.term(stripe[k].1, held))).collect();
         let offset = match [e.text("offset"), e.text("offset1")]
             .into_iter()
             .max()
-            .filter(|_| has_offset && equation <= 1)
+            .filter(|_| has_offset && equation == 1)
         {
             None | Some("") => vec![0.0; self.rows],
             Some(name) => match name.strip_prefix("ln(") {

@@ -133,7 +133,7 @@ impl Model {
             _ => Limit::None,
         });
         let [first, second, strata, _] = self.label_columns().map(|column| column.map(view));
-        let (event, entry) = self.spell_columns().map(|[event, entry]| (event, entry)).unzip();
+        let (event, entry) = self.spell_columns().map(Into::into).unzip();
         let is_delayed = |entry: &Column| frame.column(entry).iter().any(|time| *time != 0.0);
         Ok(Data {
             y: self.outcome().map(view),

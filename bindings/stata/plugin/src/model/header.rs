@@ -111,7 +111,7 @@ fn variance_table(results: &Results) -> Vec<String> {
     let [model, residual] = [["mss", "df_m"], ["rss", "df_r"]]
         .map(|names| names.map(|name| results.get(name).unwrap_or(f64::NAN)));
     let row = |(name, [squares, df]): (&str, [f64; 2])| {
-        (name.into(), vec![general(squares, 10), count(df), general(squares / df, 10)])
+        (name.into(), vec![general(squares, 11), count(df), general(squares / df, 11)])
     };
     let total = [model[0] + residual[0], model[1] + residual[1]];
     let mut lines = smcl::table(

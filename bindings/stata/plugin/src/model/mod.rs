@@ -5,6 +5,7 @@ mod fitting;
 mod header;
 mod parameters;
 mod parse;
+mod selection;
 mod stored;
 
 use mills::{Covariance, Distribution, Ties};

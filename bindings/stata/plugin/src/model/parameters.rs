@@ -115,30 +115,30 @@ impl Model {
         use Scale::*;
         let own = |stripe: &str, scale, place| Ancillary { stripe: stripe.into(), scale, place };
         match (self.command, self.method, self.distribution()) {
-            (Tobit, ..) => vec![own(&format!("/var(e.{})", equation_name(&self.y[0])), Square, 0)],
-            (Truncreg, ..) => vec![own("/sigma", Natural, 0)],
+            (Tobit, ..) => vec![own(&format!("/:var(e.{})", equation_name(&self.y[0])), Square, 0)],
+            (Truncreg, ..) => vec![own("/:sigma", Natural, 0)],
             (Intreg, ..) => vec![own("lnsigma:_cons", Log, 0)],
-            (Heckprobit, ..) => vec![own("/athrho", Atanh, 0)],
+            (Heckprobit, ..) => vec![own("/:athrho", Atanh, 0)],
             (Heckman | Etregress, Method::Likelihood, _) => {
-                vec![own("/athrho", Atanh, 1), own("/lnsigma", Log, 0)]
+                vec![own("/:athrho", Atanh, 1), own("/:lnsigma", Log, 0)]
             }
             (Heckman, ..) => vec![own("/mills:lambda", Natural, 0)],
             (Etregress, Method::TwoSteps, _) => vec![own("hazard:lambda", Natural, 0)],
             (Switching, Method::Likelihood, _) => vec![
-                own("/athrho0", Atanh, 2),
-                own("/lnsigma0", Log, 0),
-                own("/athrho1", Atanh, 3),
-                own("/lnsigma1", Log, 1),
+                own("/:athrho0", Atanh, 2),
+                own("/:lnsigma0", Log, 0),
+                own("/:athrho1", Atanh, 3),
+                own("/:lnsigma1", Log, 1),
             ],
             (Switching, ..) => {
                 vec![own("/mills:lambda0", Natural, 0), own("/mills:lambda1", Natural, 1)]
             }
             (Ologit | Oprobit, ..) => {
-                (1..classes).map(|cut| own(&format!("/cut{cut}"), Natural, cut - 1)).collect()
+                (1..classes).map(|cut| own(&format!("/:cut{cut}"), Natural, cut - 1)).collect()
             }
-            (.., Some(Distribution::Weibull)) => vec![own("/ln_p", MinusLog, 0)],
-            (.., Some(Distribution::Lognormal)) => vec![own("/lnsigma", Log, 0)],
-            (.., Some(Distribution::Loglogistic)) => vec![own("/lngamma", Log, 0)],
+            (.., Some(Distribution::Weibull)) => vec![own("/:ln_p", MinusLog, 0)],
+            (.., Some(Distribution::Lognormal)) => vec![own("/:lnsigma", Log, 0)],
+            (.., Some(Distribution::Loglogistic)) => vec![own("/:lngamma", Log, 0)],
             _ => Vec::new(),
         }
     }

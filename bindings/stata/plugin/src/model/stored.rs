@@ -28,7 +28,7 @@ impl Stored<'_> {
     }
 
     /// The library's ancillary parameters.
-    fn ancillaries(&self) -> &[f64] {
+    pub fn ancillaries(&self) -> &[f64] {
         let (coef, classes) = (self.fit().coef(), self.fit().classes().len());
         &coef[coef.len() - self.model.ancillaries(classes).len()..]
     }
@@ -86,15 +86,14 @@ impl Stored<'_> {
         }
         let classes = fit.classes().len();
         let (equations, ancillaries) = (model.equations(classes), model.ancillaries(classes).len());
-        // The terms of two steps share one equation, and are tested as coefficients are.
-        let auxiliary = if model.method == Method::Likelihood { ancillaries } else { 0 };
+
         let is_bare = model.command.is_ordered() && model.x.is_empty();
         results.scalar("k", results.coefficients.len() as f64);
-        results.scalar(
-            "k_eq",
-            (equations + auxiliary.max(ancillaries.min(1)) - usize::from(is_bare)) as f64,
-        );
-        results.scalar("k_aux", (auxiliary > 0).then_some(auxiliary as f64));
+        // The terms of two steps are printed as coefficients are.
+        if model.method == Method::Likelihood {
+            results.scalar("k_eq", (equations + ancillaries - usize::from(is_bare)) as f64);
+            results.scalar("k_aux", (ancillaries > 0).then_some(ancillaries as f64));
+        }
         results.scalar("k_dv", (model.y.len() + usize::from(model.indicator.is_some())) as f64);
         results.scalar("ic", fit.statistic("iterations"));
         results.scalar("rc", 0.0);
@@ -114,7 +113,7 @@ impl Stored<'_> {
     }
 
     /// One of the library's tests, for weights as they were given.
-    fn test(&self, name: &str) -> Option<Test> {
+    pub fn test(&self, name: &str) -> Option<Test> {
         let test = self.fit().test(name)?;
         Some(Test { statistic: test.statistic / self.covariance.scale, ..test.clone() })
     }
@@ -189,7 +188,7 @@ impl Stored<'_> {
         results.scalar("N_clust", counts.reduce(f64::min));
     }
 
-    fn copy(&self, names: &[(&'static str, &str)], results: &mut Results) {
+    pub fn copy(&self, names: &[(&'static str, &str)], results: &mut Results) {
         names.iter().for_each(|(theirs, ours)| results.scalar(theirs, self.fit().statistic(ours)));
     }
 
@@ -286,73 +285,6 @@ impl Stored<'_> {
             }
             _ => {}
         }
-    }
-
-    fn selection(&self, results: &mut Results) {
-        let (model, fit, own) = (self.model, self.fit(), self.ancillaries());
-        let counts = [("N_selected", "selected"), ("N_nonselected", "unselected")];
-        self.copy(&counts, results);
-        for [name, error] in [["ate", "ate_se"], ["att", "att_se"], ["atu", "atu_se"]] {
-            results.scalar(name, fit.statistic(name));
-            results.scalar(error, fit.statistic(error).map(|se| se * self.covariance.scale.sqrt()));
-        }
-        results.text(
-            "method",
-            ["ml", "twostep", "iv"][model.method as usize]
-                .replace("twostep", if model.command == Heckman { "two-step" } else { "twostep" }),
-        );
-        let name =
-            if matches!(model.command, Heckman | Heckprobit) { "selection" } else { "endogeneity" };
-        if let Some(test) = self.test(name).filter(|_| model.method == Method::Likelihood) {
-            results.scalar("chi2_c", test.statistic);
-            results.scalar("p_c", test.p());
-            results.text("chi2_ct", if model.is_robust() { "Wald" } else { "LR" });
-        }
-
-        let (first, regimes) = (fit.coef().len() - own.len(), model.rhos());
-        let names = [
-            ["", "rho", "sigma", "lambda", "selambda"],
-            ["0", "rho0", "sigma0", "lambda0", "selambda0"],
-            ["1", "rho1", "sigma1", "lambda1", "selambda1"],
-        ];
-        let mut shown = Vec::new();
-        for (k, &[suffix, rho, sigma, lambda, error]) in
-            names[regimes - 1..][..regimes].iter().enumerate()
-        {
-            let (value, slopes) = match (model.command, model.method) {
-                (_, Method::Instruments) => return,
-                (_, Method::TwoSteps) => {
-                    self.copy(&[(rho, rho), (sigma, sigma)], results);
-                    (own[k], vec![(first + k, 1.0)])
-                }
-                (Heckprobit, _) => {
-                    results.scalar(rho, own[0]);
-                    return results.hidden("diparm1", "athrho, tanh label(rho)");
-                }
-                _ => {
-                    results.scalar(rho, own[regimes + k]);
-                    results.scalar(sigma, own[k]);
-                    shown.extend([
-                        format!("athrho{suffix}, tanh label({rho})"),
-                        format!("lnsigma{suffix}, exp label({sigma})"),
-                        format!(
-                            "athrho{suffix} lnsigma{suffix}, function(exp(@2)*tanh(@1)) \
-                             derivative(exp(@2)*(1-tanh(@1)^2) exp(@2)*tanh(@1)) label({lambda})"
-                        ),
-                    ]);
-                    (
-                        own[k] * own[regimes + k],
-                        vec![(first + k, own[regimes + k]), (first + regimes + k, own[k])],
-                    )
-                }
-            };
-            results.scalar(lambda, value);
-            results.scalar(error, self.covariance.between(&slopes, &slopes).sqrt());
-        }
-        shown
-            .into_iter()
-            .zip(1..)
-            .for_each(|(text, k)| results.hidden(&format!("diparm{k}"), text));
     }
 }
 

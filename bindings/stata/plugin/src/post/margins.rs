@@ -7,10 +7,12 @@ use super::declarations::Structure;
 use super::statistics::Choice;
 use crate::data::{Column, Frame, Session, Weight};
 use crate::failure::{Result, failure};
+use crate::model::Command;
 use crate::report::smcl::{self, count, fixed, general};
 use crate::report::{Coefficient, Results, Size, Table};
 use crate::request::Request;
 use crate::task::Task;
+use crate::terms::{Term, kept};
 
 /// The rows of `r(table)`, which are the library's columns.
 const FIGURES: [&str; 6] = ["b", "se", "z", "pvalue", "ll", "ul"];
@@ -141,6 +143,20 @@ impl Margins {
         rows
     }
 
+    /// The observations that count. One that is not selected may lack the outcome's regressors.
+    fn observations(&self, frame: &Frame) -> f64 {
+        let (model, target) = (&self.fitted.model, self.choice.statistic.target);
+        let reads_x = matches!(model.command, Command::Heckman | Command::Heckprobit)
+            && !["probability_selected", "selection_index", "mills_ratio"].contains(&target);
+        let needed =
+            kept(&model.x).map(Term::column).chain(model.offset.clone()).filter(|_| reads_x);
+        let needed: Vec<_> = needed.map(|column| frame.column(&column)).collect();
+        let repeats = model.weighting.as_ref().filter(|own| own.kind == Weight::Frequency);
+        let repeats = repeats.map(|own| frame.column(&own.column));
+        let rows = (0..frame.rows.len()).filter(|&row| needed.iter().all(|own| !own[row].is_nan()));
+        rows.map(|row| repeats.map_or(1.0, |own| own[row])).sum()
+    }
+
     fn report(&self, observations: f64, rows: Vec<Row>) -> Results {
         let (model, mut results) = (&self.fitted.model, Results::default());
         let title = match (self.effect, self.at_means) {
@@ -238,8 +254,7 @@ impl Task for Margins {
         let (Fitted { model, facts, names }, weighting) =
             (&self.fitted, self.fitted.model.weighting.as_ref());
         let (mut frame, fit) = self.fitted.refit(session, self.choice.columns())?;
-        let total =
-            |frame: &Frame| weighting.map_or(0.0, |own| frame.column(&own.column).iter().sum());
+
         let scale = model.covariance_scale(model.mean_weight(&frame, |_| true));
         let rows = session.selected()?;
         if rows != frame.rows {
@@ -286,7 +301,6 @@ impl Task for Margins {
         if rows.is_empty() {
             return Err(failure!(WrongEstimates, "the statistic depends on no variable"));
         }
-        let is_repeated = model.weighs_by(Weight::Frequency);
-        Ok(self.report(if is_repeated { total(&frame) } else { frame.rows.len() as f64 }, rows))
+        Ok(self.report(self.observations(&frame), rows))
     }
 }

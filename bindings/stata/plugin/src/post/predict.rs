@@ -72,22 +72,12 @@ impl Predict {
         self.fitted.facts.separation == Separation::Rows && !self.choice.is_as_if
     }
 
-    fn offset_option(&self) -> &'static str {
-        if self.choice.has_offset && self.choice.statistic.how != How::Rate {
-            ""
-        } else {
-            ":nooffset"
-        }
-    }
-
-    /// What `_predict` gives for an equation. The number 0 asks for the only one.
+    /// What `_predict` gives for an equation.
     fn index(&self, statistic: &str, equation: usize) -> Column {
-        let (model, classes) = (&self.fitted.model, self.fitted.facts.classes.len());
-        let is_only = model.equations(classes) == 1 && model.ancillaries(classes).is_empty();
+        let has_offset = self.choice.has_offset && self.choice.statistic.how != How::Rate;
         Column::of(&format!(
-            "@index:{statistic}:{}{}",
-            if is_only { 0 } else { equation },
-            self.offset_option()
+            "@index:{statistic}:{equation}{}",
+            if has_offset { "" } else { ":nooffset" }
         ))
     }
 
