@@ -19,8 +19,9 @@
 enum { ROWS = 1000000, COLS = 20, REPEATS = 11, TEXT = 1024 };
 
 /* The variables after the regressors. The first of them is the 21st regressor of selection. */
-enum { EXCLUDED = COLS, LATENT, BINARY, CENSORED, SEEN, TIME, ENTRY, TOUSE, WIDTH };
-static const char *const NAMES[] = {"w", "latent", "_d", "censored", "seen", "_t", "_t0", "touse"};
+enum { EXCLUDED = COLS, LATENT, BINARY, CENSORED, SEEN, CLASS, TIME, ENTRY, TOUSE, WIDTH };
+static const char *const NAMES[] = {"w",     "latent", "_d",  "censored", "seen",
+                                    "class", "_t",     "_t0", "touse"};
 
 #define X "x1 x2 x3 x4 x5 x6 x7 x8 x9 x10 x11 x12 x13 x14 x15 x16 x17 x18 x19 x20"
 static const char *const MODELS[][2] = {
@@ -29,6 +30,8 @@ static const char *const MODELS[][2] = {
     {"logit", "y(_d)"},
     {"tobit", "y(censored) ll(0)"},
     {"heckman", "y(seen) equation(select) indicator(_d) z(" X " w)"},
+    {"mlogit", "y(class)"},
+    {"truncreg", "y(latent) ll(-1)"},
     {"stcox", ""},
 };
 
@@ -55,6 +58,7 @@ static void simulate(void) {
     row[BINARY] = 0.5 * index + row[EXCLUDED] + 0.6 * error + 0.8 * normal() > 0;
     row[CENSORED] = fmax(row[LATENT], 0);
     row[SEEN] = row[BINARY] != 0 ? row[LATENT] : missing_value(0);
+    row[CLASS] = (row[LATENT] > -0.5) + (row[LATENT] > 0.5);
     row[TIME] = -log(uniform()) * exp(-index);
     row[TOUSE] = 1;
     for (size_t j = 0; j < WIDTH; j++) {
@@ -83,6 +87,14 @@ static void step(const char *varlist, const char *name) {
   snprintf(words, TEXT, "%s %s", mills_version(), name);
   if (call_plugin(variables, words) != 0) {
     violation("the plugin failed", stata.errors);
+  }
+}
+
+/* A truncated regression takes rows out of the sample. */
+static void restore_sample(void) {
+  variable *touse = find_variable("touse", 0);
+  for (size_t i = 0; i < ROWS; i++) {
+    touse->numbers[i * WIDTH] = 1;
   }
 }
 
@@ -125,6 +137,8 @@ static void through_c(size_t model) {
       : model == 2 ? mills_logit(&v[BINARY], &x, NULL, &fit, NULL)
       : model == 3 ? mills_tobit(&v[CENSORED], &x, 0, INFINITY, NULL, &fit, NULL)
       : model == 4 ? mills_heckman(&v[SEEN], &x, &v[BINARY], &z, MILLS_METHOD_ML, NULL, &fit, NULL)
+      : model == 5 ? mills_mlogit(&v[CLASS], &x, NULL, &fit, NULL)
+      : model == 6 ? mills_truncreg(&v[LATENT], &x, -1, INFINITY, NULL, &fit, NULL)
                    : mills_cox(&v[TIME], &v[BINARY], &x, breslow, &fit, NULL);
   if (status != MILLS_OK) {
     violation("the library failed", MODELS[model][0]);
@@ -191,6 +205,7 @@ int main(int count, char **arguments) {
     double times[3][REPEATS], median[3], variables = 0;
     for (size_t k = 0; k < (size_t)3 * REPEATS; k++) {
       times[k % 3][k / 3] = milliseconds(works[k % 3], model);
+      restore_sample();
     }
     for (size_t k = 0; k < 3; k++) {
       qsort(times[k], REPEATS, sizeof(double), ascending);

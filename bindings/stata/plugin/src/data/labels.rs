@@ -37,17 +37,17 @@ pub fn number(
         let mut is_missing = false;
         for &(variable, is_string) in &variables {
             // A string is followed by its length, so that two strings cannot run together.
-            let (start, mut value) = (key.len(), [0.0]);
-            if is_string {
+            let value = if is_string {
+                let start = key.len();
                 stata.read_string(variable, row, &mut key)?;
-                value[0] = (key.len() - start) as f64;
+                if key.len() > start { (key.len() - start) as f64 } else { f64::NAN }
             } else {
-                stata.read(&[variable], [row], &mut value)?;
-            }
-            is_missing |= if is_string { value[0] == 0.0 } else { value[0] >= stata.missing() };
+                stata.read_one(variable, row)?
+            };
+            is_missing |= value.is_nan();
             key.try_reserve(8)?;
             // Adding 0 makes the two zeros one.
-            key.extend((value[0] + 0.0).to_le_bytes());
+            key.extend((value + 0.0).to_le_bytes());
         }
         *out = match groups.get(&key) {
             _ if is_missing => f64::NAN,

@@ -1,8 +1,8 @@
 //! The copy from Stata.
 //!
 //! Stata gives one number a callback, fastest along an observation, and only to the calling thread.
-//! So that thread does nothing but read batches of observations. A second one turns each batch into
-//! columns, and pays for the first touch of their memory.
+//! That thread reads each number straight into its column. A second one runs ahead and touches the
+//! memory, because the system's first touch of a page costs nearly half as much as filling it.
 
 use std::collections::HashMap;
 use std::sync::mpsc::sync_channel;
@@ -10,101 +10,116 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use super::{Column, Session};
-use crate::failure::{Result, failure, filled};
+use crate::failure::{Result, filled};
 use crate::host::{Observation, Variable};
 
-/// The numbers in a batch, which stays in the second-level cache.
-const BATCH: usize = 1 << 15;
+/// The numbers in a batch of observations, which stays in the second-level cache.
+const BATCH: usize = 1 << 16;
 
-/// The batches that may wait between the threads. Fewer than this in all repay no second thread.
-const DEPTH: usize = 16;
+/// The numbers in the smallest page of memory.
+const PAGE: usize = 512;
 
-/// The columns that are being filled.
-struct Targets<'a> {
-    /// Each column, the places of its sources in a batch's rows, and what is left to fill.
-    columns: Vec<(&'a Column, Vec<usize>, &'a mut [f64])>,
-    width: usize,
-    missing: f64,
+/// How many observations ahead the second thread may be: two huge pages of each column.
+const LEAD: usize = 1 << 19;
+
+/// Fewer numbers than this repay no second thread.
+const SHARED: usize = 1 << 19;
+
+/// Where each variable is read to, and what is then made from it.
+#[derive(Default)]
+struct Plan<'a> {
+    /// First those that are columns themselves, and then those that only others are made from.
+    variables: Vec<Variable>,
+    direct: usize,
+    /// Each other column, with the places of its variables.
+    derived: Vec<(&'a Column, Vec<usize>)>,
 }
 
-impl Targets<'_> {
-    fn take(&mut self, batch: &[f64]) {
-        let (width, missing) = (self.width, self.missing);
-        for (column, places, rest) in &mut self.columns {
-            let out = rest.split_off_mut(..batch.len() / width).unwrap_or_default();
-            for (source, &place) in places.iter().enumerate() {
-                let values = batch.chunks_exact(width).map(|row| row[place]);
-                column.take(
-                    source,
-                    values.map(|own| if own < missing { own } else { f64::NAN }),
-                    out,
-                );
+impl<'a> Plan<'a> {
+    /// The plan for some columns, and their values in its order: the direct, then the derived.
+    fn new<'b>(
+        session: &Session,
+        columns: Vec<(&'a Column, &'b mut [f64])>,
+    ) -> Result<(Self, Vec<&'b mut [f64]>)> {
+        let (mut plan, mut places) = (Self::default(), HashMap::new());
+        let (mut outs, mut others) = (Vec::new(), Vec::new());
+        for (column, out) in columns {
+            match column.plain().map(|source| session.numeric(source)).transpose()? {
+                Some(variable) if !places.contains_key(&variable) => {
+                    places.insert(variable, plan.variables.len());
+                    plan.variables.push(variable);
+                    outs.push(out);
+                }
+                _ => others.push((column, out)),
             }
         }
+        plan.direct = outs.len();
+        for (column, out) in others {
+            let mut own = Vec::new();
+            for source in column.sources() {
+                let variable = session.numeric(&source)?;
+                own.push(*places.entry(variable).or_insert_with(|| {
+                    plan.variables.push(variable);
+                    plan.variables.len() - 1
+                }));
+            }
+            plan.derived.push((column, own));
+            outs.push(out);
+        }
+        Ok((plan, outs))
     }
 }
 
-/// Fills each column's values on some observations.
+/// Fills each column's values on some observations. The columns have room for at least those.
 pub fn fill(
     session: &Session,
     mut rows: impl Iterator<Item = Observation>,
     columns: Vec<(&Column, &mut [f64])>,
     threads: usize,
 ) -> Result<()> {
-    let room = columns.first().map_or(0, |(_, out)| out.len());
-    let (mut variables, mut known) = (Vec::<Variable>::new(), HashMap::new());
-    let mut targets = Targets { columns: Vec::new(), width: 0, missing: session.stata.missing() };
-    for (column, out) in columns {
-        let mut places = Vec::new();
-        for source in column.sources() {
-            let variable = session.numeric(&source)?;
-            places.push(*known.entry(variable).or_insert_with(|| {
-                variables.push(variable);
-                variables.len() - 1
-            }));
-        }
-        targets.columns.push((column, places, out));
-    }
-    targets.width = variables.len().max(1);
-    let (width, height) = (targets.width, (BATCH / targets.width).max(64));
-    // Whether the batch is full, so that more may follow.
-    let mut read = |batch: &mut Vec<f64>| -> Result<bool> {
-        session.stata.poll()?;
-        let count = session.stata.read(&variables, &mut rows, batch)?;
-        batch.truncate(count * width);
-        Ok(count == height)
+    let (plan, outs) = Plan::new(session, columns)?;
+    let Some(room) = outs.first().map(|out| out.len()) else {
+        rows.for_each(drop);
+        return Ok(());
     };
+    let height = (BATCH / outs.len()).max(PAGE).min(room);
+    let shares = room * outs.len() > SHARED
+        && threads != 1
+        && thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
+    let mut spare = filled(0.0, (plan.variables.len() - plan.direct) * height)?;
 
-    let targets = Mutex::new(targets);
-    let take = |batch: &[f64]| targets.lock().unwrap_or_else(PoisonError::into_inner).take(batch);
-    let has_cores = || thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
-    let shares = room > DEPTH * height && threads != 1 && has_cores();
+    let mut rest: Vec<_> = outs.into_iter().map(|out| out.chunks_mut(height)).collect();
+    let batches = Mutex::new(std::iter::from_fn(|| {
+        rest.iter_mut().map(Iterator::next).collect::<Option<Vec<_>>>()
+    }));
+    let next = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
     thread::scope(|scope| {
-        let ((to_helper, full), (to_reader, empty)) =
-            (sync_channel::<Vec<f64>>(DEPTH), sync_channel(DEPTH));
-        let work = move || {
-            for batch in full {
-                take(&batch);
-                // The reader may have stopped.
-                let _ = to_reader.send(batch);
-            }
+        let (sender, touched) = sync_channel(LEAD / height);
+        let touch = move || {
+            std::iter::from_fn(next).try_for_each(|mut batch| {
+                batch
+                    .iter_mut()
+                    .flat_map(|out| out.iter_mut().step_by(PAGE))
+                    .for_each(|first| *first = 0.0);
+                // This fails, and ends the thread, once the reader has finished.
+                sender.send(batch).ok()
+            })
         };
-        let has_helper = shares && thread::Builder::new().spawn_scoped(scope, work).is_ok();
-        let lost = || failure!(Other, "the thread that copies the data has ended");
-        let mut batch = filled(0.0, height * width)?;
-        for number in 1.. {
-            let is_full = read(&mut batch)?;
-            if has_helper {
-                to_helper.send(batch).map_err(|_| lost())?;
-                batch = if number < DEPTH {
-                    filled(0.0, height * width)?
-                } else {
-                    empty.recv().map_err(|_| lost())?
-                };
-            } else {
-                take(&batch);
+        let has_helper = shares && thread::Builder::new().spawn_scoped(scope, touch).is_ok();
+        while let Some(mut batch) = if has_helper { touched.recv().ok() } else { next() } {
+            session.stata.poll()?;
+            // Scattered writes would each wait for memory. This brings the batch into cache first.
+            batch.iter_mut().for_each(|out| out.fill(0.0));
+            let (wanted, made) = (batch[0].len(), batch.split_off(plan.direct));
+            let mut read: Vec<_> = batch.into_iter().chain(spare.chunks_mut(height)).collect();
+            let count =
+                session.stata.read(&plan.variables, rows.by_ref().take(wanted), &mut read)?;
+            for ((column, places), out) in plan.derived.iter().zip(made) {
+                for (source, &place) in places.iter().enumerate() {
+                    column.take(source, read[place][..count].iter().copied(), out);
+                }
             }
-            if !is_full {
+            if count < wanted {
                 break;
             }
         }

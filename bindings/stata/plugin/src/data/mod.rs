@@ -71,10 +71,7 @@ impl<'a> Session<'a> {
     /// Those where a variable is 1, whatever `if` says.
     pub fn marked(&self, source: &str) -> Result<Vec<Observation>> {
         let variable = self.numeric(source)?;
-        self.rows_where(|row| {
-            let mut mark = [0.0];
-            self.stata.read(&[variable], [row], &mut mark).map(|_| mark[0] == 1.0)
-        })
+        self.rows_where(|row| Ok(self.stata.read_one(variable, row)? == 1.0))
     }
 
     /// Writes values to a variable.

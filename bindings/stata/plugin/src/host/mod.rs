@@ -67,7 +67,7 @@ impl Stata<'_> {
     }
 
     /// The least of the 27 missing values. Every number is below it.
-    pub fn missing(&self) -> f64 {
+    fn missing(&self) -> f64 {
         self.table.missing
     }
 
@@ -126,23 +126,31 @@ impl Stata<'_> {
         unsafe { (self.table.is_string)(variable) != 0 }
     }
 
-    /// Reads some variables, as Stata holds them, at observations until those or the room run out.
-    /// Returns the number of observations.
+    /// Reads some variables at some observations, each into its own slice, and counts the
+    /// observations. Any of the missing values becomes NaN.
     pub fn read(
         &self,
         variables: &[Variable],
-        rows: impl IntoIterator<Item = Observation>,
-        out: &mut [f64],
+        rows: impl Iterator<Item = Observation>,
+        outs: &mut [&mut [f64]],
     ) -> Result<usize> {
-        let (read, mut status, mut count) = (self.table.read_number, 0, 0);
-        for (out, row) in out.chunks_exact_mut(variables.len().max(1)).zip(rows) {
-            for (&variable, out) in variables.iter().zip(out) {
+        let (read, missing) = (self.table.read_number, self.missing());
+        let (mut value, mut status, mut count) = (0.0, 0, 0);
+        for row in rows {
+            for (&variable, out) in variables.iter().zip(&mut *outs) {
                 // SAFETY: the callback checks its indices, and writes one number.
-                status |= unsafe { read(variable, row, out) };
+                status |= unsafe { read(variable, row, &mut value) };
+                out[count] = if value < missing { value } else { f64::NAN };
             }
             count += 1;
         }
         check(status, "read a variable").map(|()| count)
+    }
+
+    /// The same for one value.
+    pub fn read_one(&self, variable: Variable, row: Observation) -> Result<f64> {
+        let mut value = [0.0];
+        self.read(&[variable], std::iter::once(row), &mut [&mut value]).map(|_| value[0])
     }
 
     /// Writes one value. NaN and anything beyond Stata's range become missing.
