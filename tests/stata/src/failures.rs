@@ -147,10 +147,10 @@ fn running_out_of_memory_is_an_error() {
     let command = format!("regress y(y) x(x w {}) vce(cluster x)", terms.join(" "));
     let variables = stata.prepare(&stata.request("estimate", &command, "")).unwrap();
     let mut codes = Vec::new();
-    for megabytes in (20..400).step_by(2) {
+    for megabytes in 20..400 {
         stata.console.ask(&format!("memory {megabytes}"));
         codes.push(stata.step(&variables, "run").err().map_or(0, |(code, _)| code));
-        if codes.ends_with(&[0; 5]) {
+        if codes.ends_with(&[0; 10]) {
             break;
         }
     }

@@ -1,10 +1,10 @@
 //! `mills generate`: the normal distribution's functions, into a new variable.
 
 use mills::normal::{Function, Limited, bivariate_logcdf, incidental_mean, map_moment};
-use mills::{Buffer, Options, Vector};
+use mills::{Options, Vector};
 
 use crate::data::{Column, Frame, Session};
-use crate::failure::{Result, failure};
+use crate::failure::{Result, failure, zeros};
 use crate::model::{Bound, OPEN};
 use crate::report::Results;
 use crate::request::{Request, choose, words};
@@ -126,7 +126,7 @@ impl Task for Generate {
                 }
             });
         }
-        let mut out = Buffer::zeros(rows)?;
+        let mut out = zeros(rows)?;
         session.stoppable(|options| self.evaluate(&vectors, &mut out, &options))?;
         session.write(&self.into, frame.rows.iter().copied().zip(out.iter().copied()))?;
         Ok(Results::default())

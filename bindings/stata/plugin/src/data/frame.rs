@@ -3,7 +3,7 @@
 use mills::{Buffer, Matrix};
 
 use super::{Column, STRETCH, Session, labels, load};
-use crate::failure::{Failure, Result, failure};
+use crate::failure::{Failure, Result, failure, zeros};
 use crate::host::Observation;
 
 /// See the module.
@@ -81,7 +81,7 @@ impl Frame {
     fn empty(runs: Vec<Vec<Column>>, rows: usize) -> Result<Self> {
         // An odd number of cache lines keeps the columns out of each other's cache sets.
         let (columns, stride) = (lay_out(runs), rows.next_multiple_of(8) | 8);
-        let values = Buffer::zeros(stride.saturating_mul(columns.len()))?;
+        let values = zeros(stride.saturating_mul(columns.len()))?;
         Ok(Self { rows: Vec::new(), columns, stride, values })
     }
 

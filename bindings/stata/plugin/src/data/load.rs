@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use super::{Column, Session};
-use crate::failure::{Result, filled};
+use crate::failure::{Result, leave_room, zeros};
 use crate::host::{Observation, Variable};
 
 /// The numbers in a batch of observations, which stays in the second-level cache.
@@ -24,6 +24,9 @@ const LEAD: usize = 1 << 19;
 
 /// Fewer numbers than this repay no second thread.
 const SHARED: usize = 1 << 19;
+
+/// The bytes of its stack.
+const STACK: usize = 1 << 18;
 
 /// Where each variable is read to, and what is then made from it.
 #[derive(Default)]
@@ -83,10 +86,13 @@ pub fn fill(
         return Ok(());
     };
     let height = (BATCH / outs.len()).max(PAGE).min(room);
+    let mut spare = zeros((plan.variables.len() - plan.direct) * height)?;
+    // The second thread needs its stack, and a list of slices for each batch that waits.
+    let needed = STACK + (LEAD / height + 2) * (PAGE + 4 * outs.len()) * size_of::<f64>();
     let shares = room * outs.len() > SHARED
         && threads != 1
-        && thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
-    let mut spare = filled(0.0, (plan.variables.len() - plan.direct) * height)?;
+        && thread::available_parallelism().is_ok_and(|cores| cores.get() > 1)
+        && leave_room(needed).is_ok();
 
     let mut rest: Vec<_> = outs.into_iter().map(|out| out.chunks_mut(height)).collect();
     let batches = Mutex::new(std::iter::from_fn(|| {
@@ -94,7 +100,7 @@ pub fn fill(
     }));
     let next = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
     thread::scope(|scope| {
-        let (sender, touched) = sync_channel(LEAD / height);
+        let (sender, touched) = sync_channel(if shares { LEAD / height } else { 0 });
         let touch = move || {
             std::iter::from_fn(next).try_for_each(|mut batch| {
                 batch
@@ -105,7 +111,8 @@ pub fn fill(
                 sender.send(batch).ok()
             })
         };
-        let has_helper = shares && thread::Builder::new().spawn_scoped(scope, touch).is_ok();
+        let has_helper =
+            shares && thread::Builder::new().stack_size(STACK).spawn_scoped(scope, touch).is_ok();
         while let Some(mut batch) = if has_helper { touched.recv().ok() } else { next() } {
             session.stata.poll()?;
             // Scattered writes would each wait for memory. This brings the batch into cache first.

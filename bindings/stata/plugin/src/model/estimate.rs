@@ -8,7 +8,7 @@ use super::Command::*;
 use super::stored::Stored;
 use super::{Model, equation_names};
 use crate::data::{Column, Frame, Session, Weight};
-use crate::failure::Result;
+use crate::failure::{Result, zeros};
 use crate::report::{Covariance, Results, Size};
 use crate::request::Request;
 use crate::task::Task;
@@ -69,7 +69,7 @@ impl Estimate {
             let marks = (0..frame.rows.len()).map(|row| f64::from(self.is_usable(frame, row)));
             return Ok(Some(Buffer::collect(marks)?));
         }
-        let (data, mut used) = (self.model.data(frame)?, Buffer::zeros(frame.rows.len())?);
+        let (data, mut used) = (self.model.data(frame)?, zeros(frame.rows.len())?);
         let threads = self.model.threads;
         session.stoppable(|base| fit.used_rows(&data, &mut used, &Options { threads, ..base }))?;
         Ok(Some(used))

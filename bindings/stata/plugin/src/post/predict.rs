@@ -8,7 +8,7 @@ use mills::{Buffer, Indices, Limit, Options, Residual, Vector};
 use super::statistics::{Choice, How};
 use super::{Fitted, SAMPLE, Separation};
 use crate::data::{Column, Frame, Session};
-use crate::failure::{Result, failure};
+use crate::failure::{Result, failure, zeros};
 use crate::model::Command::*;
 use crate::report::{Results, smcl};
 use crate::request::Request;
@@ -179,7 +179,7 @@ impl Predict {
             };
         }
         let target = |name: &str| -> Result<_> {
-            let (mut out, threads) = (Buffer::zeros(rows)?, model.threads);
+            let (mut out, threads) = (zeros(rows)?, model.threads);
             session
                 .stoppable(|base| indices.predict(name, &mut out, &Options { threads, ..base }))?;
             Ok(out)
@@ -199,7 +199,7 @@ impl Predict {
     fn write_residuals(&self, session: &Session, kind: Residual) -> Result<()> {
         let (model, (frame, fit)) = (&self.fitted.model, self.fitted.refit(session, Vec::new())?);
         let (data, width) = (model.data(&frame)?, self.into.len());
-        let mut out = Buffer::zeros(frame.rows.len() * width)?;
+        let mut out = zeros(frame.rows.len() * width)?;
         let threads = model.threads;
         session
             .stoppable(|base| fit.residuals(&data, kind, &mut out, &Options { threads, ..base }))?;
@@ -212,7 +212,7 @@ impl Predict {
     /// Writes the limits that the library predicts where a coefficient is infinite.
     fn write_limits(&self, session: &Session, frame: &Frame) -> Result<()> {
         let (model, (_, fit)) = (&self.fitted.model, self.fitted.refit(session, Vec::new())?);
-        let (data, mut out) = (self.choice.data(model, frame)?, Buffer::zeros(frame.rows.len())?);
+        let (data, mut out) = (self.choice.data(model, frame)?, zeros(frame.rows.len())?);
         for (class, source) in self.classes().zip(&self.into) {
             let (target, range) = self.choice.target(&self.fitted, class).ok_or_else(|| {
                 failure!(
