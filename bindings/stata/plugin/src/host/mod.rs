@@ -135,14 +135,19 @@ impl Stata<'_> {
         outs: &mut [&mut [f64]],
     ) -> Result<usize> {
         let (read, missing) = (self.table.read_number, self.missing());
-        let (mut value, mut status, mut count) = (0.0, 0, 0);
+        let (mut status, mut count) = (0, 0);
         for row in rows {
             for (&variable, out) in variables.iter().zip(&mut *outs) {
                 // SAFETY: the callback checks its indices, and writes one number.
-                status |= unsafe { read(variable, row, &mut value) };
-                out[count] = if value < missing { value } else { f64::NAN };
+                status |= unsafe { read(variable, row, &mut out[count]) };
             }
             count += 1;
+        }
+        // Here this runs on vectors, and between the callbacks it would wait on each of them.
+        for out in outs {
+            out[..count]
+                .iter_mut()
+                .for_each(|own| *own = if *own < missing { *own } else { f64::NAN });
         }
         check(status, "read a variable").map(|()| count)
     }
