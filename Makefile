@@ -24,7 +24,7 @@ CXX_PROGRAMS := $(CXX_SOURCES:%.cpp=target/cpp/%)
 
 all: library stage
 
-include bindings/c/rules.mk bindings/julia/rules.mk examples/mpi/rules.mk fuzz/rules.mk
+include $(wildcard bindings/*/rules.mk benches/rules.mk) examples/mpi/rules.mk fuzz/rules.mk
 
 library:
 	cargo build --release --locked
@@ -61,7 +61,7 @@ demo: $(BIN)/examples/mroz $(BIN)/examples/bias
 	$(BIN)/examples/mroz tests/data/mroz.csv
 	$(BIN)/examples/bias
 
-test: test-rust test-c test-cpp test-install test-julia
+test: test-rust test-c test-cpp test-install test-julia test-stata
 
 test-rust:
 	cargo test --locked
@@ -90,7 +90,7 @@ header: julia
 linters:
 	scripts/install.sh lint
 
-lint: linters lint-julia lint-mpi lint-fuzz
+lint: linters lint-julia lint-stata lint-mpi lint-fuzz
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --document-private-items

@@ -1,7 +1,7 @@
 # `make fuzz` runs each target for FUZZ_SECONDS. A finding is left in fuzz/artifacts.
 
 FUZZ_SECONDS ?= 120
-FUZZ_TARGETS ?= estimators saved
+FUZZ_TARGETS ?= estimators saved plugin
 FUZZ := target/fuzz/tools/bin/cargo-fuzz
 
 .PHONY: fuzz lint-fuzz
