@@ -150,6 +150,7 @@ public:
   vector_view(std::initializer_list<double> values) : vector_view(std::vector<double>(values)) {}
 
   /// A container of doubles, or a matrix that has one row or one column.
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): a view is no array, so it is copied.
   template <class A, class = detail::if_dense<A>> vector_view(A &&array) {
     const mills_matrix found = detail::layout(hold(std::forward<A>(array)), detail::rank<4>{});
     detail::require(found.cols == 1 || found.rows == 1, "a vector was wanted, but a matrix given");
@@ -167,6 +168,7 @@ public:
   matrix_view(const mills_matrix &given) { view_ = given; }
 
   /// A matrix, contiguous rows of a fixed width, or a container of doubles as one column.
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): a view is no array, so it is copied.
   template <class A, class = detail::if_dense<A>> matrix_view(A &&array) {
     view_ = detail::layout(hold(std::forward<A>(array)), detail::rank<4>{});
   }
@@ -196,6 +198,7 @@ public:
   sparse_view() = default;
   sparse_view(const mills_sparse &given) { view_ = given; }
 
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): a view is no array, so it is copied.
   template <class A, class = detail::if_sparse<A>> sparse_view(A &&array) {
     view_ = detail::compressed(hold(std::forward<A>(array)), detail::rank<1>{});
   }

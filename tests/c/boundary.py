@@ -352,10 +352,8 @@ def faults_of(function):
     receiver = re.match(r"mills_(options|data|margins)_(set|add)", function)
     values |= {receiver[1]: handle(receiver[1])} if receiver else {}
     status, made = invoke(function, values)
-    yield (
-        status
-        and f"a sound call failed: {c.string_at(library.mills_error_message(made.get('mills_error')))}"
-    )
+    message = c.string_at(library.mills_error_message(made.get("mills_error")))
+    yield f"a sound call failed: {message}" if status else None
     release(made)
     for kind, name in parameters:
         for value in spoilt(function, kind, name, values.get(name)):

@@ -38,7 +38,7 @@ static inline double draw(void) {
 static inline sample simulate(size_t rows, size_t cols) {
   ptrdiff_t stride = (ptrdiff_t)cols + 4;
   double *values = malloc(rows * (cols + 4) * sizeof *values);
-  CHECK(values != NULL);
+  CHECK(values != NULL && cols > 1);
   for (size_t i = 0; i < rows; i++) {
     double *row = values + i * (cols + 4), *z = row + 4, v = draw();
     for (size_t j = 0; j < cols; j++) {
