@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.random import Generator
 from scipy.special import log_ndtr, ndtr, softmax
-from scipy.stats import poisson
+from scipy.stats import poisson, rankdata
 
 from cases import Array
 
@@ -121,10 +121,14 @@ def timed(model: str, design: Design, random: Generator) -> Problem:
     failure = np.exp((design.shift + x @ slopes + error).clip(-200, 200))
     entry = design.delayed * random.exponential(0.5, len(u))
     end, seen = entry + random.exponential(1.5, len(u)), failure > entry
+    time, event = np.minimum(failure, end)[seen], 1.0 * (failure < end)[seen]
+    entry = entry[seen]
+    if model == "cox":
+        # Only the order counts, and ranks keep times that are nearly 0 from being tied.
+        entry, time = rankdata([entry, time]).reshape(2, -1)
     truth = np.r_[design.shift, slopes, 1]
     truth = {"cox": -slopes, "exponential": truth[:-1]}.get(model, truth)
-    time, event = np.minimum(failure, end)[seen], 1.0 * (failure < end)[seen]
-    return Problem(model, time, x[seen], truth, event, entry=entry[seen] if design.delayed else None)
+    return Problem(model, time, x[seen], truth, event, entry=entry if design.delayed else None)
 
 
 def hard(number: int, sizes: list[int]) -> Problem:

@@ -12,9 +12,11 @@ from problems import TIMED, WITH_RHO, Problem
 HERE = Path(__file__).parent
 RSCRIPT = HERE.parent / "target" / "bench" / "r" / "bin" / "Rscript"
 
+DURATION = "series censored = !second\nduration y X ; censored"
 GRETL = {
     **{model: f"{model} y X" for model in ("logit", "probit", "poisson", "tobit")},
-    **{model: f"duration y X ; second --{model}" for model in TIMED[1:]},
+    **{model: f"{DURATION} --{model}" for model in TIMED[2:]},
+    "weibull": DURATION,
     "mlogit": "logit y X --multinomial",
     "ologit": "logit y X",
     "oprobit": "probit y X",
@@ -73,7 +75,9 @@ def gretl(problems: dict[int, Problem], folder: Path) -> dict[int, Answer]:
             done = subprocess.run(run, capture_output=True, text=True, check=False)
             value = re.search(r"^> (-?\d.*)", done.stdout, re.M)
             warning = re.search("warning|note:|perfect|omitted", done.stdout + done.stderr, re.I)
-            answers[number] = Answer(float(value[1]) if value else np.nan, bool(warning))
+            # Its likelihood of a duration is that of the logarithm.
+            jacobian = np.log(problem.y) @ problem.second if problem.model in TIMED else 0
+            answers[number] = Answer(float(value[1]) - jacobian if value else np.nan, bool(warning))
     return answers
 
 

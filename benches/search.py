@@ -114,6 +114,8 @@ class Search:
                 break
         own = slice(self.linear, None)
         is_still = (np.abs(step[own]) < 1e-3).all() and (np.abs(point) < self.bounds).all()
+        # Differences cannot measure the curvature at an enormous sigma.
+        is_still &= (point[own][: self.likelihood.sigmas] < 6).all()
         is_curved = sizes[0] > -1e-3 and (inverse.diagonal()[own] < 400).all()
         return End(self.limit(point), point, bool(is_still and is_curved))
 

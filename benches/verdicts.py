@@ -52,7 +52,7 @@ def judge(search: Search, ends: list[End], result: Fit | Failure) -> tuple[Verdi
         return Verdict.WRONG, f"it stops at {value}, and is silent on a rise to {best}"
     if is_separated != ("SEPARATION" in result.notes):
         return Verdict.WRONG, "it misses a separation" if is_separated else "nothing separates"
-    if summit is None and "FLAT" not in result.notes:
+    if not ends[-1].is_summit and "FLAT" not in result.notes:
         return Verdict.WRONG, "its estimates are no maximum"
     return Verdict.DIAGNOSED if is_separated or summit is None else Verdict.MAXIMUM, ""
 

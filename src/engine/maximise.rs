@@ -29,7 +29,7 @@ const ITERATIONS: usize = 200;
 pub const FLAT: f64 = 1e-4;
 
 /// With less than this and no separation, a direction is taken to carry no information at all.
-const PLATEAU: f64 = 1e-9;
+pub const PLATEAU: f64 = 1e-9;
 
 /// How many times separation is looked for.
 pub const MOST_LOOKS: usize = 30;
@@ -165,6 +165,12 @@ pub(super) fn settle<'a>(
                 *sample = reduced;
                 if let Some(parts) = separation::complete(sample, model) {
                     return Ok(Settled::Complete(parts));
+                }
+                // The rows that are left may lie on a line, where all of them together did not.
+                let has_sigma = matches!(model.constants(), [Constant::Sigma { .. }]);
+                let is_exact = sample.equations[0].regression.is_exact();
+                if has_sigma && is_exact && sample.tally.sides[1] > 0.0 {
+                    return Err(exact_fit());
                 }
                 continue 'sample;
             }
@@ -310,6 +316,9 @@ pub fn failure(likelihood: &Likelihood, newton: &Newton, ending: Ending) -> Erro
         _ if (0..likelihood.blocks.len()).any(has_collapsed) => exact_fit(),
         (_, Some((column, share))) if share < PLATEAU => {
             let (equation, width) = (likelihood.equation(0), likelihood.blocks[0].len());
+            if let Some(error) = likelihood.model.levels_off(likelihood.sample, column) {
+                return error;
+            }
             let name = if column < likelihood.first_constant() {
                 list(&[equation.name(equation.basis.kept()[column % width])])
             } else {

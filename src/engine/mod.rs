@@ -14,6 +14,7 @@ pub mod pass;
 mod peaks;
 pub mod profile;
 pub mod recession;
+pub mod restarts;
 pub mod rho;
 pub mod runner;
 pub mod scan;

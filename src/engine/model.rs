@@ -6,6 +6,7 @@
 
 use crate::data::block::Block;
 use crate::data::sample::Sample;
+use crate::error::Error;
 use crate::math::column::{At, Column, Span};
 use crate::math::simd::{Lanes, Simd};
 
@@ -73,6 +74,11 @@ pub trait Model: Sync {
     /// What to try when the likelihood has no maximum inside the range of ρ.
     fn without_rho(&self) -> &'static str {
         "try the two-step estimator"
+    }
+
+    /// Its own reason, if it has one, for a likelihood that has become flat along a working column.
+    fn levels_off(&self, _sample: &Sample, _column: usize) -> Option<Error> {
+        None
     }
 
     /// Start values, in working coordinates. The default suits one equation and ln σ.

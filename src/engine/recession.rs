@@ -14,7 +14,7 @@ use super::newton::Newton;
 use super::objective::{Objective, Order};
 use super::parameters::Chart;
 use super::scan::rescan;
-use super::separation::{BOUNDARY, NARROWINGS, null_space, part_in};
+use super::separation::{BOUNDARIES, NARROWINGS, null_space, part_in};
 use crate::data::equation::Direction;
 use crate::data::ruled_out::FAR;
 use crate::data::sample::Sample;
@@ -74,6 +74,8 @@ struct Search<'a> {
     likelihood: &'a Likelihood<'a>,
     chart: Chart,
     held: Vec<usize>,
+    /// One of [`BOUNDARIES`].
+    boundary: f64,
 }
 
 impl Search<'_> {
@@ -86,7 +88,7 @@ impl Search<'_> {
         let size: f64 = change.iter().zip(sizes).map(|(change, size)| change.abs() * size).sum();
         Direction {
             coefficients: self.chart.standardised(change),
-            tolerance: tolerance.unwrap_or(BOUNDARY * size),
+            tolerance: tolerance.unwrap_or(self.boundary * size),
         }
     }
 
@@ -131,6 +133,24 @@ impl Search<'_> {
         }
         Ok(None)
     }
+
+    /// A true direction that a climb suggests.
+    fn find(&self, newton: &Newton, deep: f64) -> Result<Option<Vec<f64>>> {
+        let (step, theta) = (newton.step(None).change, &newton.theta);
+        let free =
+            self.free(vec![self.direction(&step, Some(1e-3)), self.direction(theta, Some(deep))])?;
+        let mut found = self.near(step, free.clone())?;
+        if found.is_none() {
+            found = self.near(theta.clone(), free.clone())?;
+        }
+        for (null, sign) in free.iter().flat_map(|(_, null)| [(null, 1.0), (null, -1.0)]) {
+            let change: Vec<_> = null.iter().map(|part| sign * part).collect();
+            if found.is_none() && self.holds(&change)? {
+                found = Some(change);
+            }
+        }
+        Ok(found)
+    }
 }
 
 /// The sample with more classes ruled out, if any can be shown to be. A class that trails by `deep`
@@ -141,32 +161,25 @@ pub fn reduce<'a>(
     newton: &Newton,
     deep: f64,
 ) -> Result<Option<Sample<'a>>> {
-    let search = Search { likelihood, chart: Chart::of(likelihood), held: likelihood.held() };
-    let (step, theta) = (newton.step(None).change, &newton.theta);
-    let free = search
-        .free(vec![search.direction(&step, Some(1e-3)), search.direction(theta, Some(deep))])?;
-    let mut found = search.near(step, free.clone())?;
-    if found.is_none() {
-        found = search.near(theta.clone(), free.clone())?;
-    }
-    for (null, sign) in free.iter().flat_map(|(_, null)| [(null, 1.0), (null, -1.0)]) {
-        let change: Vec<_> = null.iter().map(|part| sign * part).collect();
-        if found.is_none() && search.holds(&change)? {
-            found = Some(change);
+    for boundary in BOUNDARIES {
+        let (chart, held) = (Chart::of(likelihood), likelihood.held());
+        let search = Search { likelihood, chart, held, boundary };
+        let Some(change) = search.find(newton, deep)? else { break };
+        let mut reduced = sample.clone();
+        reduced.ruled_out.directions.push(search.direction(&change, None));
+        rescan(&mut reduced, likelihood.runner)?;
+
+        // With no parameter redundant, the rows on the boundary only looked so beside an outlier.
+        let after = Likelihood::new(&reduced, likelihood.model, likelihood.runner);
+        let is_empty = reduced.equations[0].regression.weight == 0.0;
+        let left = if is_empty {
+            0
+        } else {
+            after.len() - Limit::of(&after)?.map_or(0, |limit| limit.held.len())
+        };
+        if left + search.held.len() < likelihood.len() {
+            return Ok(Some(reduced));
         }
     }
-    let Some(change) = found else { return Ok(None) };
-    let mut reduced = sample.clone();
-    reduced.ruled_out.directions.push(search.direction(&change, None));
-    rescan(&mut reduced, likelihood.runner)?;
-
-    // With no parameter redundant, the rows on the boundary only looked so beside an outlier.
-    let after = Likelihood::new(&reduced, likelihood.model, likelihood.runner);
-    let is_empty = reduced.equations[0].regression.weight == 0.0;
-    let left = if is_empty {
-        0
-    } else {
-        after.len() - Limit::of(&after)?.map_or(0, |limit| limit.held.len())
-    };
-    Ok((left + search.held.len() < likelihood.len()).then_some(reduced))
+    Ok(None)
 }

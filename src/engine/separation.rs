@@ -24,6 +24,10 @@ use crate::text::list;
 /// x'd counts as 0 below this share of the size of its terms.
 pub const BOUNDARY: f64 = 1e-9;
 
+/// The same, and the finer shares that are tried if the rows on the boundary still determine the
+/// direction. The last is a few hundred times the rounding of the data.
+pub const BOUNDARIES: [f64; 3] = [BOUNDARY, 1e-11, 1e-13];
+
 /// How many times a guess is narrowed before it is given up.
 pub const NARROWINGS: usize = 6;
 
@@ -33,15 +37,28 @@ pub fn reduce<'a>(
     likelihood: &Likelihood,
     newton: &Newton,
 ) -> Result<Option<Sample<'a>>> {
+    for boundary in BOUNDARIES {
+        let Some(direction) = search(likelihood, newton, boundary)? else { break };
+        if let reduced @ Some(_) = without(sample, likelihood, &direction, boundary)? {
+            return Ok(reduced);
+        }
+    }
+    Ok(None)
+}
+
+/// The sample without the rows that a direction separates, if that leaves a column redundant.
+fn without<'a>(
+    sample: &Sample<'a>,
+    likelihood: &Likelihood,
+    direction: &[f64],
+    boundary: f64,
+) -> Result<Option<Sample<'a>>> {
     let number = likelihood.model.equations()[0];
-    let Some(direction) = search(likelihood, newton)? else {
-        return Ok(None);
-    };
     let before = &sample.equations[number];
-    let coefficients = before.basis.to_standardised(&direction);
+    let coefficients = before.basis.to_standardised(direction);
 
     let mut reduced = sample.clone();
-    let tolerance = tolerance(before, &direction);
+    let tolerance = boundary * size(before, direction);
     reduced.equations[number]
         .separations
         .push(Direction { coefficients: coefficients.clone(), tolerance });
@@ -74,31 +91,36 @@ pub fn complete(sample: &Sample, model: &dyn Model) -> Option<Vec<f64>> {
     (regression.weight == 0.0).then(|| (0..basis.terms()).map(part).collect())
 }
 
-fn tolerance(equation: &Equation, direction: &[f64]) -> f64 {
+/// The size of the terms of x'd.
+fn size(equation: &Equation, direction: &[f64]) -> f64 {
     let regression = &equation.regression;
-    let size =
+    let term =
         |(j, d): (usize, &f64)| d.abs() * (regression.gram[(j, j)] / regression.weight).sqrt();
-    BOUNDARY * direction.iter().enumerate().map(size).sum::<f64>()
+    direction.iter().enumerate().map(term).sum()
 }
 
 /// A direction that separates, among those that vanish on the rows which the climb is not pushing to
-/// their limit. A guess that fails is narrowed to the rows that it favours.
-fn search(likelihood: &Likelihood, newton: &Newton) -> Result<Option<Vec<f64>>> {
+/// their limit. A guess that fails is narrowed to the rows that it favours: one whose margin is too
+/// thin for the climb to feel will have tilted it.
+fn search(likelihood: &Likelihood, newton: &Newton, boundary: f64) -> Result<Option<Vec<f64>>> {
     let (theta, step) = (&newton.theta, newton.step(None).change);
     let equation = &likelihood.sample.equations[likelihood.model.equations()[0]];
     let width = likelihood.blocks[0].len();
     let mut free = free_of(likelihood, &step, 1e-3 * likelihood.unit(theta, 0), Some(theta))?;
     for _ in 0..NARROWINGS {
+        if free.is_empty() {
+            break;
+        }
         let guesses = [&step, theta].map(|target| part_in(&free, &target[..width]));
         let mut candidates: Vec<_> = free.into_iter().map(|(_, null)| null).collect();
-        if candidates.len() < 2 {
-            return verified(likelihood, &candidates);
+        let guess = &guesses[usize::from(candidates.len() > 1)];
+        if candidates.len() > 1 {
+            candidates.extend(guesses.clone());
         }
-        candidates.extend(guesses.clone());
-        if let Some(direction) = verified(likelihood, &candidates)? {
+        if let Some(direction) = verified(likelihood, &candidates, boundary)? {
             return Ok(Some(direction));
         }
-        free = free_of(likelihood, &guesses[1], tolerance(equation, &guesses[1]), None)?;
+        free = free_of(likelihood, guess, boundary * size(equation, guess), None)?;
     }
     Ok(None)
 }
@@ -171,13 +193,16 @@ pub fn null_space_beside(gram: &[f64], sizes: &[f64], held: &[usize]) -> Vec<(us
 }
 
 /// The sum of those candidates that separate, each with the sign that does.
-fn verified(likelihood: &Likelihood, candidates: &[Vec<f64>]) -> Result<Option<Vec<f64>>> {
-    if candidates.is_empty() {
-        return Ok(None);
-    }
+fn verified(
+    likelihood: &Likelihood,
+    candidates: &[Vec<f64>],
+    boundary: f64,
+) -> Result<Option<Vec<f64>>> {
     let (chain, number) = (&likelihood.chain, likelihood.model.equations()[0]);
-    let tolerances: Vec<_> =
-        candidates.iter().map(|d| tolerance(&likelihood.sample.equations[number], d)).collect();
+    let tolerances: Vec<_> = candidates
+        .iter()
+        .map(|d| boundary * size(&likelihood.sample.equations[number], d))
+        .collect();
     // For each candidate: the rows that rule out +d, and those that rule out −d.
     let against = likelihood.runner.sum(
         &likelihood.pass(2 * candidates.len(), 0),
@@ -206,7 +231,7 @@ fn verified(likelihood: &Likelihood, candidates: &[Vec<f64>]) -> Result<Option<V
         if (against[0] == 0.0) != (against[1] == 0.0) {
             let sign = if against[0] == 0.0 { 1.0 } else { -1.0 };
             let total = total.get_or_insert_with(|| vec![0.0; candidate.len()]);
-            add_scaled(total, sign * BOUNDARY / tolerance, candidate);
+            add_scaled(total, sign * boundary / tolerance, candidate);
         }
     }
     Ok(total)

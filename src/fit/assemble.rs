@@ -110,6 +110,26 @@ impl Fit {
         }
     }
 
+    /// Lists the other maxima of `what`, highest first, by their values and working parameters.
+    pub(crate) fn note_lower_maxima<'a>(
+        &mut self,
+        what: &str,
+        maxima: impl Iterator<Item = (f64, &'a [f64])>,
+    ) {
+        let chart = &self.working.chart;
+        self.other_maxima.extend(maxima.map(|(value, theta)| (value, chart.natural(theta))));
+        let (lower, them) = match &self.other_maxima[..] {
+            [] => return,
+            [(value, _)] => (format!("a lower maximum ({value:.3})"), "it"),
+            all => (format!("{} lower maxima ({:.3} and below)", all.len(), all[0].0), "them"),
+        };
+        let text = format!(
+            "The {what} has {lower}, where other programs may stop. The table of maxima holds \
+             start values for {them}."
+        );
+        self.note(NoteKind::OtherMaximum, text);
+    }
+
     /// Fills the covariance and the errors of the natural parameters from the working ones.
     fn derive_errors(&mut self) {
         let Working { chart, theta, covariance } = &self.working;

@@ -13,7 +13,7 @@ pub enum NoteKind {
     NoneCensored,
     /// The likelihood has another, lower maximum.
     OtherMaximum,
-    /// The likelihood is higher at ρ = ±1 than at the maximum reported.
+    /// The likelihood is higher at a boundary, such as ρ = ±1, than at the maximum reported.
     BoundaryHigher,
     /// The two-step estimate of ρ lies beyond ±1.
     RhoOutOfRange,

@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 
 use crate::data::{Matrix, Vector};
 use crate::error::{Result, ensure_room, error};
-use crate::fit::{Fit, Test, Working, wald_statistic};
+use crate::fit::{Fit, Role, State, Test, Working, wald_statistic};
 use crate::math::ldl::{add_scaled, dot};
 use crate::options::{Group, Options};
 use crate::report::{Estimates, Table};
@@ -203,6 +203,24 @@ impl Fit {
     }
 }
 
+/// A column that the smaller fit uses and the larger lacks, where both have the caller's names. The
+/// parameters of a caller's likelihood are no columns.
+fn stray_column<'a>(small: &'a Fit, large: &Fit) -> Option<&'a str> {
+    let is_named = |fit: &Fit, index| !matches!(fit.column_names(index).next(), Some("x1" | "z1"));
+    let stray = |index: usize| {
+        let own = small.parameters.iter().filter(|own| own.role == Role::Coefficient(index));
+        let states = own.skip(usize::from(small.working.chart.shows_constant(index)));
+        let mut columns = small.column_names(index).zip(states);
+        columns.find_map(|(name, own)| {
+            let is_shared = large.column_names(index).any(|other| other == name);
+            (own.state != State::Collinear && !is_shared).then_some(name)
+        })
+    };
+    let indices =
+        (0..small.working.chart.linear.len()).filter(|_| !small.family.targets.is_empty());
+    indices.filter(|&index| is_named(small, index) && is_named(large, index)).find_map(stray)
+}
+
 /// The likelihood-ratio test of two nested fits of one model to one sample, in either order.
 pub fn likelihood_ratio_test(one: &Fit, other: &Fit) -> Result<Test> {
     let rank = Fit::rank;
@@ -242,6 +260,12 @@ pub fn likelihood_ratio_test(one: &Fit, other: &Fit) -> Result<Test> {
             .into()
     } else if rank(small) == rank(large) {
         "the fits have equally many parameters, so neither is nested in the other".into()
+    } else if let Some(name) = stray_column(small, large) {
+        format!(
+            "{} is only in the smaller fit, so that may not be nested in the other; if it is a \
+             combination of the other's columns, add it to them, where it will be omitted",
+            list(&[name])
+        )
     } else if statistic < -1e-6 - 1e-11 * large.loglik().abs() {
         "the fit with more parameters has the lower likelihood, so the other is not nested in it"
             .into()

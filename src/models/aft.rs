@@ -16,10 +16,14 @@ use super::spell::{self, Spell, TIMED};
 use crate::data::Data;
 use crate::data::block::Block;
 use crate::data::sample::Sample;
+use crate::engine::likelihood::Likelihood;
+use crate::engine::maximise::{maximise, null_loglik};
 use crate::engine::model::{Constant, Model, Separation, Terms};
-use crate::error::Result;
+use crate::engine::restarts::{Explored, explore};
+use crate::engine::runner::Runner;
+use crate::error::{Error, Result, error};
 use crate::fit::target::{Inputs, Limits, Target, of_index};
-use crate::fit::{Family, Fit};
+use crate::fit::{Family, Fit, NoteKind};
 use crate::math::column::{At, Column, for_rows};
 use crate::math::elementary::{exp, exp_negative, ln, ln_1p};
 use crate::math::jet::Jet;
@@ -73,6 +77,13 @@ pub(super) static AFT: [Family; 4] = [
     family!(Loglogistic, "aft:loglogistic", "Log-logistic regression, accelerated failure time"),
 ];
 
+/// With fewer events than this for each column, a likelihood that is not concave gets many starts.
+const FEW_EVENTS: f64 = 40.0;
+
+/// Why a log-logistic likelihood can rise for ever.
+const LONG_TAIL: &str = "with delayed entry, the tail of this distribution can explain the times of \
+                         those who enter, however early their failure was due; try the Weibull";
+
 /// Fits an accelerated failure time model. The likelihood is that of the times, not of their logs.
 pub fn aft(data: &Data, distribution: Distribution, options: &Options) -> Result<Fit> {
     let family = &AFT[distribution as usize];
@@ -81,12 +92,48 @@ pub fn aft(data: &Data, distribution: Distribution, options: &Options) -> Result
         if distribution != Exponential && options.max_iterations != Some(0) {
             check_residual(&sample)?;
         }
-        let mut fit = fit_concave(family, sample, runner)?;
+        let is_scant =
+            sample.tally.sides[1] < FEW_EVENTS * sample.equations[0].basis.terms() as f64;
+        let is_guided = options.start.is_some() || options.max_iterations.is_some();
+        let mut fit = if distribution.bends(&sample) && is_scant && !is_guided {
+            fit_highest(distribution, sample, runner)
+        } else {
+            fit_concave(family, sample, runner)
+        }?;
         // A ratio of two densities' logarithms would depend on the unit of time.
         fit.statistics.retain(|(name, _)| name != "pseudo_r2");
         spell::record(data, &mut fit);
         Ok(fit)
     })
+}
+
+/// The highest maximum that many starts lead to.
+fn fit_highest(distribution: Distribution, mut sample: Sample, runner: &Runner) -> Result<Fit> {
+    let has_residual = |sample: &Sample| {
+        let regression = &sample.equations[0].regression;
+        regression.weight > 0.0 && !regression.is_exact()
+    };
+    let first = match maximise(&mut sample, &distribution, runner, None) {
+        Err(error) if error.ends_call() || !has_residual(&sample) => return Err(error),
+        first => first,
+    };
+    let likelihood = Likelihood::new(&sample, &distribution, runner);
+    let Explored { maxima, beyond } = explore(&likelihood, first.as_ref().ok().cloned())?;
+    if beyond.is_some() {
+        first?;
+    }
+    let (family, scale) = (&AFT[distribution as usize], sample.reported_scale());
+    let mut fit = Fit::of_maximum(family, &likelihood, &maxima[0], null_loglik(&likelihood)?)?;
+    let lower = maxima[1..].iter().map(|own| (scale * own.sums.loglik, &own.theta[..]));
+    fit.note_lower_maxima("likelihood", lower);
+    if let Some(loglik) = beyond.map(|loglik| scale * loglik) {
+        let text = format!(
+            "The likelihood rises above this maximum (to {loglik:.3} or more) where it has no \
+             finite estimates: {LONG_TAIL}."
+        );
+        fit.note(NoteKind::BoundaryHigher, text);
+    }
+    Ok(fit)
 }
 
 /// A logarithm, and minus its first and second derivatives by z.
@@ -97,6 +144,12 @@ impl Distribution {
     pub(crate) fn of(fit: &Fit) -> Option<Self> {
         let all = [Weibull, Exponential, Lognormal, Loglogistic];
         all.into_iter().find(|&own| AFT[own as usize].key == fit.family.key)
+    }
+
+    /// Whether delayed entry makes the likelihood other than concave. A Weibull's stays so in the
+    /// parameters of its log hazard.
+    fn bends(self, sample: &Sample) -> bool {
+        matches!(self, Lognormal | Loglogistic) && sample.data.entry.is_some()
     }
 
     /// ln S(z) and ln f(z).
@@ -200,6 +253,16 @@ impl Model for Distribution {
 
     fn separation(&self) -> Separation {
         Separation::Rows
+    }
+
+    /// Far above its index a log-logistic hazard is 1/(σt), whatever the index.
+    fn levels_off(&self, sample: &Sample, _: usize) -> Option<Error> {
+        (*self == Loglogistic && self.bends(sample)).then(|| {
+            error!(
+                NoMaximum,
+                "the likelihood levels off, so no finite estimate exists: {LONG_TAIL}"
+            )
+        })
     }
 
     /// Least squares on the log times, made longer and more spread as censoring calls for.

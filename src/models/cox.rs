@@ -186,9 +186,10 @@ impl Search<'_> {
         }
         if team.any(partial.hazards.borrow().is_out_of_range())? {
             return Err(error!(
-                NoMaximum,
-                "the hazard ratios within a stratum are beyond the range of a double; `x` predicts \
-                 the order of the events almost perfectly, or `x` or the offset has extreme values"
+                TooLarge,
+                "with delayed entry, the hazard ratios within a stratum are limited to e^260; `x` \
+                 predicts the order of the events almost perfectly, or `x` or the offset has \
+                 extreme values"
             ));
         }
         match (ending, partial.null_space(&newton.sums.information).first()) {

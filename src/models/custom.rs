@@ -18,7 +18,7 @@ use crate::engine::objective::{Objective, Order};
 use crate::engine::pass::Pass;
 use crate::engine::runner::Runner;
 use crate::engine::team::together;
-use crate::error::{Result, error, zeros};
+use crate::error::{ErrorKind, Result, error, zeros};
 use crate::fit::{Family, Fit};
 use crate::math::column::{Column, for_rows};
 use crate::math::ldl::{Ldl, add_scaled};
@@ -35,6 +35,9 @@ pub(super) static CUSTOM: Family = Family {
 
 /// The most parameters. A Hessian of this many takes half a million calls without scores.
 const MOST_PARAMETERS: usize = 500;
+
+/// How many times a climb that fails is begun again from better start values.
+const FRESH_STARTS: usize = 4;
 
 /// Maximises a caller's likelihood from `start`. `data` holds only weights and clusters, if any.
 pub fn mle(custom: Custom, start: &Vector, data: &Data, options: &Options) -> Result<Fit> {
@@ -72,12 +75,18 @@ fn fit(custom: Custom, start: &Vector, data: &Data, options: &Options) -> Result
             objective.scores(&start, true)?;
         }
         runner.enter(Stage::Maximising);
-        let maximum = climb(
-            &objective,
-            start,
-            stop(&Likelihood::new(&sample, &GivenScores, runner)),
-            &names,
-        )?;
+        let stop = stop(&Likelihood::new(&sample, &GivenScores, runner));
+        let (mut objective, mut start) = (objective, start);
+        let mut outcome = climb(&objective, start.clone(), stop, &names);
+        for _ in (0..FRESH_STARTS).filter(|_| options.max_iterations.is_none()) {
+            if !outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::NotConverged) {
+                break;
+            }
+            improve_each(&objective, &mut start)?;
+            objective = Differences::new(custom, &weights, &start, runner)?;
+            outcome = climb(&objective, start.clone(), stop, &names);
+        }
+        let maximum = outcome?;
 
         let needs_scores = Covariance::choose(options, &data)? != Covariance::Observed;
         let scores = if needs_scores {
@@ -139,6 +148,28 @@ fn weights(sample: &Sample, runner: &Runner) -> Result<Vec<f64>> {
         Ok(())
     })?;
     Ok(weights)
+}
+
+/// Moves each parameter in turn, by strides that double while they help. Newton's steps can lead to
+/// an edge of the likelihood's range that is far from the maximum, and then point only outwards.
+fn improve_each(objective: &Differences, theta: &mut [f64]) -> Result<()> {
+    let mut height = objective.loglik(theta)?;
+    for j in (0..theta.len()).cycle().take(2 * theta.len()) {
+        for sign in [1.0, -1.0] {
+            let mut stride = sign * 0.01 * if theta[j] == 0.0 { 1.0 } else { theta[j].abs() };
+            for _ in 0..40 {
+                let before = theta[j];
+                theta[j] += stride;
+                let loglik = objective.loglik(theta)?;
+                if !(loglik.is_finite() && loglik > height) {
+                    theta[j] = before;
+                    break;
+                }
+                (height, stride) = (loglik, 2.0 * stride);
+            }
+        }
+    }
+    Ok(())
 }
 
 fn climb(

@@ -19,8 +19,9 @@ use crate::engine::model::Model;
 use crate::engine::newton::{Ending, Newton, Stop};
 use crate::engine::objective::{Bounded, Objective, Order, Sums};
 use crate::engine::parameters::Chart;
+use crate::engine::restarts::{Scatter, affordable};
 use crate::error::Result;
-use crate::fit::{Family, Fit, NoteKind};
+use crate::fit::{Family, Fit};
 use crate::math::column::{for_rows, sum_rows};
 use crate::math::gram::{combine, gram, project};
 use crate::math::jet::Jet;
@@ -48,6 +49,10 @@ const MOST_EXACT: usize = 150;
 /// to more than this, the climb is repeated from nearer and from further out.
 const INFLUENTIAL: f64 = 0.1;
 
+/// Where their fourth powers add to more than this, single rows matter. Each may be held near even
+/// odds or left in a tail, and each choice can have its maximum.
+const DECISIVE: f64 = 0.005;
+
 /// Fits Firth's logit to a `y` of zeros and ones.
 pub fn firth(data: &Data, options: &Options) -> Result<Fit> {
     estimate(&FIRTH, (data, options), CLIMBED, |sample, runner| {
@@ -60,17 +65,8 @@ pub fn firth(data: &Data, options: &Options) -> Result<Fit> {
             None => warm_up(&logit, default, None)?.0,
         };
         let mut tops = vec![climb(&logit, start, stop)?];
-        if tops[0].leverage > INFLUENTIAL && options.start.is_none() && stop.iterations > 0 {
-            for factor in [0.0, 2.5, 8.0] {
-                match climb(&logit, tops[0].theta.iter().map(|own| factor * own).collect(), stop) {
-                    Ok(top) if tops.iter().all(|known| (known.value - top.value).abs() > 1e-6) => {
-                        tops.push(top)
-                    }
-                    Err(error) if error.ends_call() => return Err(error),
-                    _ => {}
-                }
-            }
-            tops.sort_by(|a, b| b.value.total_cmp(&a.value));
+        if tops[0].leverage[0] > INFLUENTIAL && options.start.is_none() && stop.iterations > 0 {
+            search(&logit, &mut tops, stop)?;
         }
 
         let (best, len) = (&tops[0], logit.len());
@@ -86,17 +82,47 @@ pub fn firth(data: &Data, options: &Options) -> Result<Fit> {
         ]);
         fit.mark_converged(stop.iterations > 0);
         fit.test_slopes(None);
-        for Top { theta, value, .. } in &tops[1..] {
-            let text = format!(
-                "The penalised likelihood has a lower maximum ({:.3}), where other programs may \
-                 stop. The table of maxima holds start values for it.",
-                value - scales
-            );
-            fit.note(NoteKind::OtherMaximum, text);
-            fit.other_maxima.push((value - scales, chart.natural(theta)));
-        }
+        let lower = tops[1..].iter().map(|top| (top.value - scales, &top.theta[..]));
+        fit.note_lower_maxima("penalised likelihood", lower);
         Ok(fit)
     })
+}
+
+/// Adds the maxima that more starts lead to, and puts the highest first.
+fn search(logit: &Likelihood, tops: &mut Vec<Top>, stop: Stop) -> Result<()> {
+    let visit = |tops: &mut Vec<Top>, start: Vec<f64>| {
+        match climb(logit, start, stop) {
+            Ok(top) if tops.iter().all(|known| (known.value - top.value).abs() > 1e-6) => {
+                tops.insert(tops.partition_point(|known| known.value > top.value), top)
+            }
+            Err(error) if error.ends_call() => return Err(error),
+            _ => {}
+        }
+        Ok(())
+    };
+    let first = tops[0].theta.clone();
+    for factor in [0.0, 2.5, 8.0] {
+        visit(tops, first.iter().map(|own| factor * own).collect())?;
+    }
+    let count = affordable(logit);
+    if count == 0 || tops.iter().all(|top| top.leverage[1] < DECISIVE) {
+        return Ok(());
+    }
+    // Without the penalty, a climb lets the outliers go into their tails one after another.
+    let (mut plain, mut scatter) = (Newton::at(logit, first)?, Scatter::default());
+    for stage in 1..=count / 4 {
+        let ending = plain.climb(Stop { iterations: 2 * stage, tolerance: 1e-3, ..stop })?;
+        visit(tops, plain.theta.clone())?;
+        if ending != Ending::Exhausted {
+            break;
+        }
+    }
+    for number in count / 4..count {
+        let (stretch, errors) = ([1.0, 2.0, 0.5][number % 3], [1.0, 3.0][number % 2]);
+        let start = scatter.about((&tops[0].theta, stretch), (&tops[0].information, errors));
+        visit(tops, start)?;
+    }
+    Ok(())
 }
 
 /// Where a climb ended.
@@ -105,9 +131,9 @@ struct Top {
     value: f64,
     gradient: Vec<f64>,
     iterations: usize,
-    /// I, and the sum of the squares of the rows' leverages w·q.
+    /// I, and the sums of the squares and the fourth powers of the rows' leverages w·q.
     information: Vec<f64>,
-    leverage: f64,
+    leverage: [f64; 2],
 }
 
 fn climb(logit: &Likelihood, start: Vec<f64>, stop: Stop) -> Result<Top> {
@@ -144,7 +170,7 @@ struct Penalised<'a> {
     logit: &'a Likelihood<'a>,
     exact: Cell<bool>,
     /// [`Top::information`] and [`Top::leverage`] at the last point.
-    last: Cell<(Vec<f64>, f64)>,
+    last: Cell<(Vec<f64>, [f64; 2])>,
 }
 
 impl Objective for Penalised<'_> {
@@ -162,7 +188,7 @@ impl Objective for Penalised<'_> {
 
         // The sums are the gradient, the Hessian's first part, each whitened Tⱼ, then the leverage.
         let (rows, square) = (whitener.transpose(), len * len);
-        let pass = self.logit.pass(len + square * if exact { 1 + len } else { 1 } + 1, len + 4);
+        let pass = self.logit.pass(len + square * if exact { 1 + len } else { 1 } + 2, len + 4);
         let parts = self.logit.runner.sum(&pass, &|block, scratch, sums| {
             let (span, design, (whitened, scratch)) =
                 (&block.span, chain.design(block, 0), scratch.split_at_mut(len));
@@ -179,13 +205,15 @@ impl Objective for Penalised<'_> {
                 for column in &*whitened {
                     q = column.at(i).mul_add(column.at(i), q);
                 }
-                product.set(i, weight * (w * q) * (w * q));
+                product.set(i, (w * q) * (w * q));
                 skew.set(i, weight * p.bend[0][0]);
                 pull.set(i, 0.5 * skew.at(i) * q);
                 bend.set(i, weight * q * w * if exact { w.mul_add(3.0, -0.5) } else { w });
             });
-            let Some((leverage, sums)) = sums.split_last_mut() else { return Ok(()) };
-            *leverage += sum_rows!(span, i => product.at(i));
+            let Some((sums, leverage)) = sums.split_last_chunk_mut::<2>() else { return Ok(()) };
+            let weight = &block.roles.weight;
+            leverage[0] += sum_rows!(span, i => weight.at(i) * product.at(i));
+            leverage[1] += sum_rows!(span, i => weight.at(i) * product.at(i) * product.at(i));
             project(span, design, pull, sums);
             gram(span, design, Some(bend), &mut sums[len..], len);
             for (column, sums) in design.iter().zip(sums[len + square..].chunks_mut(square)) {
@@ -194,7 +222,7 @@ impl Objective for Penalised<'_> {
             }
             Ok(())
         })?;
-        self.last.set((sums.information.clone(), parts[parts.len() - 1]));
+        self.last.set((sums.information.clone(), parts.last_chunk().copied().unwrap_or_default()));
         add_scaled(&mut sums.gradient, 1.0, &parts);
         add_scaled(&mut sums.information, 1.0, &parts[len..]);
         let skews: Vec<_> = parts[len + square..]

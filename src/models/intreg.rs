@@ -125,6 +125,11 @@ impl Model for Intervals {
         Separation::Rows
     }
 
+    /// If even the constant has no information, every row lies deep inside its interval.
+    fn levels_off(&self, sample: &Sample, column: usize) -> Option<crate::Error> {
+        (column == 0 && sample.equations[0].basis.has_intercept()).then(exact_fit)
+    }
+
     fn terms(&self, block: &Block, indices: &[Column], constants: &[f64], out: &mut Terms) {
         let (roles, log_sigma) = (&block.roles, constants[0]);
         let precision = (-log_sigma).exp();

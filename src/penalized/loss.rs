@@ -215,9 +215,12 @@ impl Loss for CoxLoss {
                 let mut spare = Buffer::zeros(index.len())?;
                 let x = packed.entries(j).spread(&mut spare);
                 let value = |place: usize| Row([risk[place] * x[rows[place] as usize]]);
-                sets.sweep(0..len, &mut Total::default(), value, |k, _, sums| {
-                    means[k] = risks[k].means(sums)[0].0[0]
-                });
+                sets.sweep_fading(
+                    (0..len, &hazards.fades),
+                    &mut Total::default(),
+                    value,
+                    |k, _, sums| means[k] = risks[k].means(sums)[0].0[0],
+                );
                 Ok(())
             },
         )?;

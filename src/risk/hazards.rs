@@ -16,7 +16,7 @@ use crate::math::elementary::{exp, ln};
 use crate::math::simd::Level;
 use crate::options::Ties;
 
-/// No index is further than this from its stratum's, so that squares of risks are doubles.
+/// No index is further than this from its shift, so that squares of risks are doubles.
 const WIDEST: f64 = 300.0;
 
 /// What a step's risk set amounts to.
@@ -84,8 +84,10 @@ pub struct Hazards<'a> {
     pub risk: Buffer<f64>,
     /// One for each step.
     pub steps: Buffer<Risk>,
-    /// What was subtracted from each stratum's indices, if anything was.
+    /// What was subtracted from the indices that join at each step, if anything was.
     pub shifts: Buffer<f64>,
+    /// If that changes within a risk set: the exponential of the step before's less its own.
+    pub fades: Buffer<f64>,
     /// The events that each place is expected to have, times its weight: see [`Self::expect`].
     pub expected: Buffer<f64>,
     /// Its events less those: the derivative of the log-likelihood by its index.
@@ -104,6 +106,7 @@ impl<'a> Hazards<'a> {
             risk: places()?,
             steps: Buffer::zeros(sets.steps.len())?,
             shifts: Buffer::default(),
+            fades: Buffer::default(),
             expected: places()?,
             residual: places()?,
             past: Past::new(sets)?,
@@ -134,25 +137,43 @@ impl<'a> Hazards<'a> {
         Ok(counted.fold(loglik, |loglik, (_, depth)| loglik + depth))
     }
 
-    /// If any index is large, measures each stratum's from the median of its events'.
+    /// If any index is large, measures each from the highest in the risk set that it joins. With
+    /// delayed entry that may leave again, so the median of the stratum's events serves instead.
     fn centre(&mut self) -> Result<()> {
-        self.shifts = Buffer::default();
+        (self.shifts, self.fades) = Default::default();
         let (sets, index) = (self.sets, &mut self.risk[..]);
         if index.iter().fold(true, |small, own| small & (own.abs() < 0.5 * WIDEST)) {
             return Ok(());
         }
-        self.shifts = Buffer::zeros(sets.strata.len())?;
-        for (stratum, shift) in sets.strata.iter().zip(self.shifts.iter_mut()) {
-            let steps = &sets.steps[stratum.steps()];
-            let some = steps.iter().step_by(steps.len() / 99 + 1);
-            let mut some: Vec<_> = some.map(|step| index[step.events().start]).collect();
-            some.sort_by(f64::total_cmp);
-            *shift = some.get(some.len().saturating_sub(1) / 2).copied().unwrap_or(0.0);
-            for own in &mut index[stratum.places()] {
-                *own = (*own - *shift).clamp(f64::MIN, WIDEST);
+        self.shifts = Buffer::zeros(sets.steps.len())?;
+        if sets.exits.is_empty() {
+            self.fades = Buffer::zeros(sets.steps.len())?;
+            let mut highest = f64::MIN;
+            for (k, step) in sets.steps.iter().enumerate() {
+                let before = if step.is_fresh() { f64::MIN } else { highest };
+                highest = index[step.joining()].iter().fold(before, |most, own| most.max(*own));
+                (self.shifts[k], self.fades[k]) = (highest, (before - highest).exp());
+            }
+        } else {
+            for stratum in sets.strata.iter() {
+                let steps = &sets.steps[stratum.steps()];
+                let some = steps.iter().step_by(steps.len() / 99 + 1);
+                let mut some: Vec<_> = some.map(|step| index[step.events().start]).collect();
+                some.sort_by(f64::total_cmp);
+                let median = some.get(some.len().saturating_sub(1) / 2).copied();
+                self.shifts[stratum.steps()].fill(median.unwrap_or(0.0));
             }
         }
+        for (step, shift) in sets.steps.iter().zip(self.shifts.iter()) {
+            index[step.joining()].iter_mut().for_each(|own| *own -= shift);
+        }
+        index.iter_mut().for_each(|own| *own = own.clamp(f64::MIN, WIDEST));
         Ok(())
+    }
+
+    /// What turns a sum over the steps after `k` into the units of `k`.
+    pub fn fade_to(&self, k: usize) -> f64 {
+        self.fades.get(k + 1).copied().unwrap_or(1.0)
     }
 
     fn exponentiate(&mut self) {
@@ -177,7 +198,8 @@ impl<'a> Hazards<'a> {
         for steps in pieces(0..sets.steps.len(), ROWS) {
             let (mut sizes, mut deaths) = (Column::filled(1.0), Column::filled(0.0));
             let value = |place: usize| Row([risk[place]]);
-            sets.sweep(steps.clone(), &mut total, value, |k, step, [Row([all]), Row([events])]| {
+            let fading = (steps.clone(), &self.fades[..]);
+            sets.sweep_fading(fading, &mut total, value, |k, step, [Row([all]), Row([events])]| {
                 let size = if all < events { events } else { all };
                 (sizes[k - steps.start], deaths[k - steps.start]) = (size, step.deaths);
                 out[k] = Risk { inverse: 1.0 / size, share: events / size, lag: 0.0, scatter: 0.0 };
@@ -195,7 +217,8 @@ impl<'a> Hazards<'a> {
 
     /// Fills `expected` and `residual`, with each step's events given the weight that `weigh` says.
     pub fn expect(&mut self, weigh: impl Fn(usize, &Step, &Risk) -> f64) {
-        let (sets, risk, mut history) = (self.sets, &self.risk[..], self.past.history(self.sets));
+        let (sets, risk, mut history) =
+            (self.sets, &self.risk[..], self.past.history(self.sets, &self.fades));
         let (expected, residual) = (&mut self.expected[..], &mut self.residual[..]);
         for (k, (step, own)) in sets.steps.iter().zip(self.steps.iter()).enumerate().rev() {
             let (deaths, first_event) = (weigh(k, step, own), step.events().start);

@@ -230,8 +230,8 @@ impl Space {
             let x = &x[window * N..];
             count = dispatch!(self.tile.span.level, _simd => {
                 let mut count = 0;
-                hazards.sets.sweep(
-                    steps.clone(),
+                hazards.sets.sweep_fading(
+                    (steps.clone(), &hazards.fades),
                     total,
                     #[inline(always)]
                     |place| Row::of(&x[place * width..]) * risk[place],

@@ -55,7 +55,9 @@ fn by_windows(
         for steps in pieces(0..sets.steps.len(), STEPS) {
             runner.poll()?;
             let value = |place: usize| window.get(place) * risk[place];
-            sets.sweep(steps, &mut total, value, |k, _, sums| kept[k] = keep(k, sums));
+            sets.sweep_fading((steps, &hazards.fades), &mut total, value, |k, _, sums| {
+                kept[k] = keep(k, sums)
+            });
         }
         rewrite(&mut window, kept);
     }
@@ -93,7 +95,7 @@ impl<'a> Partial<'a> {
             (&hazards, self.runner),
             |_, [all, _]| all,
             |window, totals| {
-                let (mut history, mut next) = (past.history(sets), sets.rows.len());
+                let (mut history, mut next) = (past.history(sets, &hazards.fades), sets.rows.len());
                 for (k, step) in sets.steps.iter().enumerate().rev() {
                     (step.joining().end..next).for_each(|place| window.set(place, Row::ZERO));
                     next = step.joining().start;
@@ -132,7 +134,7 @@ impl<'a> Partial<'a> {
             for stratum in sets.strata.iter() {
                 let mut total = Row::ZERO;
                 for k in stratum.steps().rev() {
-                    total = total + drifts[k];
+                    total = total * hazards.fade_to(k) + drifts[k];
                     window.set(k, total);
                 }
             }

@@ -143,16 +143,41 @@ impl Partial<'_> {
     /// A direction that separates, if the last step of a climb suggests one that does. The risk sets
     /// are already those of the `known` directions.
     pub fn separating(&self, newton: &Newton, known: &[Direction]) -> Result<Option<Direction>> {
-        let (sample, runner, step) = (self.x.sample, self.runner, newton.step(None).change);
-        let coefficients = sample.equations[0].basis.to_standardised(&step);
-        let guess = [known, &[Direction { coefficients, tolerance: APART }]].concat();
-        let free = {
-            let sets = Levels::new(sample, &guess, runner)?.risk_sets(sample, runner)?;
-            let limit = Partial::new(sample, &sets, Ties::Breslow, runner)?;
-            limit.null_space(&limit.evaluate(&vec![0.0; step.len()], Order::Hessian)?.information)
-        };
-        let (mut values, mut total) = (Buffer::zeros(self.sets.rows.len())?, vec![0.0; step.len()]);
-        let guesses = [&step, &newton.theta].map(|target| part_in(&free, target));
+        let step = newton.step(None).change;
+        let coefficients = self.x.sample.equations[0].basis.to_standardised(&step);
+        let mut guess = Direction { coefficients, tolerance: APART };
+        // A row whose margin is too thin for the step to show tilts the guess. Finer levels part it.
+        for coarseness in [30.0, 3.0, 1.0, 0.0] {
+            let free = self.free_of(&[known, &[guess]].concat())?;
+            if free.is_empty() {
+                break;
+            }
+            let guesses = [&step, &newton.theta].map(|target| part_in(&free, target));
+            guess = self.direction(&guesses[0]);
+            guess.tolerance *= coarseness;
+            if let found @ Some(_) = self.verified(free, guesses)? {
+                return Ok(found);
+            }
+        }
+        Ok(None)
+    }
+
+    /// The directions that change nothing within the levels of some others.
+    fn free_of(&self, directions: &[Direction]) -> Result<Vec<(usize, Vec<f64>)>> {
+        let (sample, runner) = (self.x.sample, self.runner);
+        let sets = Levels::new(sample, directions, runner)?.risk_sets(sample, runner)?;
+        let limit = Partial::new(sample, &sets, Ties::Breslow, runner)?;
+        Ok(limit.null_space(&limit.evaluate(&vec![0.0; self.x.width], Order::Hessian)?.information))
+    }
+
+    /// The sum of the `free` directions that separate, or else the first of the `guesses` that does.
+    fn verified(
+        &self,
+        free: Vec<(usize, Vec<f64>)>,
+        guesses: [Vec<f64>; 2],
+    ) -> Result<Option<Direction>> {
+        let (mut values, mut total) =
+            (Buffer::zeros(self.sets.rows.len())?, vec![0.0; self.x.width]);
         let simple = free.len();
         for (number, candidate) in free.into_iter().map(|(_, null)| null).chain(guesses).enumerate()
         {
@@ -163,7 +188,7 @@ impl Partial<'_> {
             self.combine(&candidate, &mut values)?;
             for sign in [1.0, -1.0] {
                 let is_led = self.sets.is_led_by_events(|place| sign * values[place], tolerance)?;
-                if !runner.team.any(!is_led)? {
+                if !self.runner.team.any(!is_led)? {
                     add_scaled(&mut total, sign * BOUNDARY / tolerance, &candidate);
                     break;
                 }

@@ -91,6 +91,19 @@ impl RiskSets {
         value: impl Fn(usize) -> Row<N>,
         visit: impl FnMut(usize, &Step, [Row<N>; 2]),
     ) {
+        self.sweep_fading((steps, &[]), total, value, visit);
+    }
+
+    /// The same, with the sum so far multiplied at each step by its fade, if there are any. There
+    /// can be none with delayed entry.
+    #[inline(always)]
+    pub fn sweep_fading<const N: usize>(
+        &self,
+        steps: (Range<usize>, &[f64]),
+        total: &mut Total<N>,
+        value: impl Fn(usize) -> Row<N>,
+        visit: impl FnMut(usize, &Step, [Row<N>; 2]),
+    ) {
         if self.has_leavers() {
             self.sweep_as::<N, true>(steps, total, value, visit);
         } else {
@@ -101,7 +114,7 @@ impl RiskSets {
     #[inline(always)]
     fn sweep_as<const N: usize, const EXACT: bool>(
         &self,
-        steps: Range<usize>,
+        (steps, fades): (Range<usize>, &[f64]),
         carried: &mut Total<N>,
         value: impl Fn(usize) -> Row<N>,
         mut visit: impl FnMut(usize, &Step, [Row<N>; 2]),
@@ -110,6 +123,8 @@ impl RiskSets {
         for (k, step) in steps.clone().zip(&self.steps[steps]) {
             if step.is_fresh() {
                 total = Total::ZERO;
+            } else if !EXACT && let Some(&fade) = fades.get(k) {
+                total.high = total.high * fade;
             }
             if EXACT {
                 for &place in self.leaving(k..k + 1) {
@@ -135,6 +150,7 @@ impl RiskSets {
 pub struct History<'a, const N: usize> {
     steps: &'a [Step],
     exits: &'a [u32],
+    fades: &'a [f64],
     total: Total<N>,
     /// With delayed entry, the total at each step and then zeros.
     past: &'a mut [[Row<N>; 2]],
@@ -149,9 +165,10 @@ impl<const N: usize> Past<N> {
         Buffer::zeros(if sets.exits.is_empty() { 0 } else { sets.steps.len() + 1 }).map(Self)
     }
 
-    /// A sweep that has not started.
-    pub fn history<'a>(&'a mut self, sets: &'a RiskSets) -> History<'a, N> {
-        History { steps: &sets.steps, exits: &sets.exits, total: Total::ZERO, past: &mut self.0 }
+    /// A sweep that has not started, with the `fades` of [`RiskSets::sweep_fading`].
+    pub fn history<'a>(&'a mut self, sets: &'a RiskSets, fades: &'a [f64]) -> History<'a, N> {
+        let (steps, exits) = (&sets.steps[..], &sets.exits[..]);
+        History { steps, exits, fades, total: Total::ZERO, past: &mut self.0 }
     }
 }
 
@@ -161,6 +178,8 @@ impl<const N: usize> History<'_, N> {
     pub fn advance(&mut self, k: usize, increment: Row<N>) {
         if self.steps.get(k + 1).is_some_and(Step::is_fresh) {
             self.total = Total::ZERO;
+        } else if let Some(&fade) = self.fades.get(k + 1) {
+            self.total.high = self.total.high * fade;
         }
         self.total.add(increment, !self.exits.is_empty());
         if let Some(past) = self.past.get_mut(k) {

@@ -50,6 +50,8 @@ impl<'a> Breslow<'a> {
         for stratum in sets.strata.iter() {
             let (mut hazard, mut variance) = (0.0, 0.0);
             for k in stratum.steps().rev() {
+                let fade = own.fade_to(k);
+                (hazard, variance) = (hazard * fade, variance * fade * fade);
                 hazard += sets.steps[k].deaths * own.steps[k].hazard();
                 variance += variance_of_events(fit, sets, &sets.steps[k]) * own.steps[k].variance();
                 hazards[k] = hazard;
@@ -59,12 +61,12 @@ impl<'a> Breslow<'a> {
         Ok(Self { hazards, variances, drifts, shifts: own.shifts })
     }
 
-    /// A row's curve at a step of a stratum.
-    pub fn point(&self, profile: &Profile, stratum: usize, step: usize) -> Point {
+    /// A row's curve at a step.
+    pub fn point(&self, profile: &Profile, step: usize) -> Point {
         let (hazard, width) = (self.hazards[step], self.drifts.width);
         let cross = dot(&profile.spread, &self.drifts.values[step * width..]);
         let relative = (self.variances[step] / hazard - 2.0 * cross) / hazard + profile.variance;
-        let own = hazard * (profile.index - self.shifts.get(stratum).unwrap_or(&0.0)).exp();
+        let own = hazard * (profile.index - self.shifts.get(step).unwrap_or(&0.0)).exp();
         Point::of_hazard(own, own * relative.max(0.0).sqrt())
     }
 }

@@ -141,18 +141,14 @@ impl<'a> Pairing<'a> {
         let (sets, runner) = (self.sets, partial.runner);
         let baseline = Breslow::new(self.profiles.fit, partial)?;
         self.each((curves, runner), |curves, labels, profile, Standing { own, doom, end }| {
-            let (stratum, steps) = own.map_or((0, 0..0), |own| (own, sets.strata[own].steps()));
+            let steps = own.map_or(0..0, |own| sets.strata[own].steps());
             let lived =
                 steps.len() - sets.steps[steps.clone()].partition_point(|step| step.time >= doom);
             let curve = Curve::Steps {
                 len: lived + usize::from(doom.is_finite()),
                 time: &|k| if k < lived { sets.steps[steps.end - 1 - k].time } else { doom },
                 point: &|k| {
-                    if k < lived {
-                        baseline.point(profile, stratum, steps.end - 1 - k)
-                    } else {
-                        Point::END
-                    }
+                    if k < lived { baseline.point(profile, steps.end - 1 - k) } else { Point::END }
                 },
                 end,
                 tolerance: sets.tolerance,
