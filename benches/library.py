@@ -13,7 +13,9 @@ from problems import TIMED, WITH_RHO, Problem
 
 ROOT = Path(__file__).parent.parent
 HEADER = (ROOT / "include" / "mills.h").read_text()
-CONSTANTS = {name: int(value) for name, value in re.findall(r"#define MILLS_(\w+) (\d+)", HEADER)}
+CONSTANTS = {
+    str(name): int(value) for name, value in re.findall(r"#define MILLS_(\w+) (\d+)", HEADER)
+}
 
 
 class Vector(c.Structure):
@@ -106,7 +108,9 @@ class Library:
         columns = np.ctypeslib.as_array(values, shape).T.copy()
         self.call("table_free", table)
         count = self.call("fit_note_count", fit)
-        notes = {named("NOTE_", self.call("fit_note_code", fit, c.c_size_t(k))) for k in range(count)}
+        notes = {
+            named("NOTE_", self.call("fit_note_code", fit, c.c_size_t(k))) for k in range(count)
+        }
         value = self.call("fit_statistic", fit, statistic, returns=c.c_double)
         return Fit(columns[0], columns[-2], columns[-1], value, notes)
 

@@ -4,7 +4,7 @@ The parameters are in the order of a fit, with ln sigma and atanh rho for sigma 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,8 @@ class Likelihood:
     level: Array
     sigmas: int = 0
     rhos: int = 0
+    # Whether it can level off at infinity along other directions too.
+    levels_off: bool = False
 
 
 def by_rows(
@@ -110,8 +112,13 @@ def of(problem: Problem) -> Likelihood:
         case "intreg":
             return by_rows(intreg, apart(x, one), [1.0 * np.isinf(upper) - np.isinf(y)], sigmas=1)
         case "mlogit":
-            own, classes = by_rows(mlogit, apart(x, x), [0, 0]), np.r_[[0 * apart(x, x)[0]], apart(x, x)]
-            leads = (classes[y.astype(int), np.arange(len(y))] - classes).reshape(-1, 2 * x.shape[1])
+            own, classes = (
+                by_rows(mlogit, apart(x, x), [0, 0]),
+                np.r_[[0 * apart(x, x)[0]], apart(x, x)],
+            )
+            leads = (classes[y.astype(int), np.arange(len(y))] - classes).reshape(
+                -1, 2 * x.shape[1]
+            )
             return Likelihood(own.design, own.of_indices, leads[leads.any(1)], leads[:0])
     return ordered(problem, log_cdf)
 
@@ -134,7 +141,7 @@ def with_rho(problem: Problem, x: Array, one: Array) -> Likelihood:
     y, chosen, z = np.nan_to_num(problem.y), problem.second[:, None], np.hstack([one, problem.z])
     side, seen = 2 * problem.second - 1, ~np.isnan(problem.y)
 
-    def normal(index: Array, q: Array, s: Array, alpha: Array) -> Array:
+    def normal(index: Array, q: Array, s: Array, alpha: Array) -> Any:
         r = (y - index) / np.exp(s)
         given = log_ndtr(side * (q * np.cosh(alpha) + r * np.sinh(alpha)))
         return np.where(seen, log_density(r) - s + given, log_ndtr(-q))
@@ -176,7 +183,8 @@ def failure_time(problem: Problem, x: Array, one: Array) -> Likelihood:
 
     if problem.model == "exponential":
         return by_rows(rows, apart(x), [1 - event])
-    return by_rows(rows, apart(x, one), [1 - event], sigmas=1)
+    levels_off = problem.model == "loglogistic" and problem.entry is not None
+    return replace(by_rows(rows, apart(x, one), [1 - event], sigmas=1), levels_off=levels_off)
 
 
 def cox(problem: Problem) -> Likelihood:

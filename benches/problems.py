@@ -100,7 +100,9 @@ def two_equations(model: str, design: Design) -> Problem:
     beta = np.r_[0.3, design.slopes]
     gamma = np.r_[-design.shift, 0.5 * design.slopes, np.ones(design.excluded.shape[1])]
     chosen = gamma[0] + z @ gamma[1:] + v > 0
-    y, other = (beta[0] + x @ beta[1:] + r * v + np.sqrt(1 - r * r) * design.u for r in (rho, rho / 2))
+    y, other = (
+        beta[0] + x @ beta[1:] + r * v + np.sqrt(1 - r * r) * design.u for r in (rho, rho / 2)
+    )
     constants = {"": [1, rho], "twostep": [rho], "iv": []}[model.partition("-")[2]]
     if kind == "treatment":
         y, beta = y + chosen, np.r_[beta, 1]
@@ -125,9 +127,9 @@ def timed(model: str, design: Design, random: Generator) -> Problem:
     entry = entry[seen]
     if model == "cox":
         # Only the order counts, and ranks keep times that are nearly 0 from being tied.
-        entry, time = rankdata([entry, time]).reshape(2, -1)
-    truth = np.r_[design.shift, slopes, 1]
-    truth = {"cox": -slopes, "exponential": truth[:-1]}.get(model, truth)
+        entry, time = 1.0 * rankdata([entry, time], "ordinal").reshape(2, -1)
+    sigma = [] if model == "exponential" else [1]
+    truth = -slopes if model == "cox" else np.r_[design.shift, slopes, sigma]
     return Problem(model, time, x[seen], truth, event, entry=entry if design.delayed else None)
 
 
@@ -140,7 +142,7 @@ def hard(number: int, sizes: list[int]) -> Problem:
         seen = problem.y[~np.isnan(problem.y)]
         varies = len(np.unique(seen)) > (2 if model in ("mlogit", "ologit", "oprobit") else 1)
         if model in WITH_RHO:
-            varies &= np.ptp(problem.second) > 0
+            varies &= len(set(problem.second)) > 1
         if varies and (model not in TIMED or problem.second.any()):
             return problem
 
@@ -167,4 +169,6 @@ def hard_design(model: str, rows: int, random: Generator) -> Design:
     index = x @ slopes * (0.5 if model in WITH_RHO else -1 if model in TIMED else 1)
     shift = float(np.quantile(index + random.normal(size=rows), lost))
     rho = random.choice([0, 0.5, 0.9, 0.98]) * random.choice([-1, 1])
-    return Design(x, draw(0 if unexcluded else 1, False, 0), u, v, slopes, rho, shift, bool(delayed))
+    return Design(
+        x, draw(0 if unexcluded else 1, False, 0), u, v, slopes, rho, shift, bool(delayed)
+    )

@@ -1,8 +1,12 @@
 # Fits each problem with R's defaults. Usage: Rscript rivals.R FILE...
-# A file is named NUMBER.MODEL. For each, it prints the log-likelihood and whether R complained.
+# A file is named NUMBER.MODEL. For each, it prints the log-likelihood and
+# whether R warned.
 surv <- survival::Surv
 fit <- function(model, y, second, entry, x) {
-  censored <- function(outcome, law) survival::survreg(outcome ~ x, dist = law)$loglik[2]
+  censored <- function(outcome, law) {
+    survival::survreg(outcome ~ x, dist = law)$loglik[2]
+  }
+  firth <- function(data) logistf::logistf(y ~ x, data, pl = FALSE)
   checked <- function(fit) {
     if (fit$convergence != 0) warning("no convergence")
     logLik(fit)
@@ -11,7 +15,7 @@ fit <- function(model, y, second, entry, x) {
     logit = ,
     probit = logLik(glm(y ~ x, family = binomial(model))),
     poisson = logLik(glm(y ~ x, family = poisson)),
-    firth = logistf::logistf(y ~ x, data.frame(y, x = I(x)), pl = FALSE)$loglik["full"],
+    firth = firth(data.frame(y, x = I(x)))$loglik["full"],
     mlogit = checked(nnet::multinom(factor(y) ~ x, trace = FALSE)),
     ologit = checked(MASS::polr(factor(y) ~ x)),
     oprobit = checked(MASS::polr(factor(y) ~ x, method = "probit")),
@@ -24,10 +28,11 @@ fit <- function(model, y, second, entry, x) {
 
 for (file in commandArgs(trailingOnly = TRUE)) {
   data <- as.matrix(read.table(file, skip = 1, na.strings = "nan"))
+  model <- tools::file_ext(file)
   said <- new.env()
   value <- withCallingHandlers(
     tryCatch(
-      fit(tools::file_ext(file), data[, 1], data[, 2], data[, 3], data[, -(1:3)]),
+      fit(model, data[, 1], data[, 2], data[, 3], data[, -(1:3)]),
       error = function(error) NaN
     ),
     warning = function(warning) {

@@ -76,7 +76,7 @@ def gretl(problems: dict[int, Problem], folder: Path) -> dict[int, Answer]:
             value = re.search(r"^> (-?\d.*)", done.stdout, re.M)
             warning = re.search("warning|note:|perfect|omitted", done.stdout + done.stderr, re.I)
             # Its likelihood of a duration is that of the logarithm.
-            jacobian = np.log(problem.y) @ problem.second if problem.model in TIMED else 0
+            jacobian = float(np.log(problem.y) @ problem.second) if problem.model in TIMED else 0
             answers[number] = Answer(float(value[1]) - jacobian if value else np.nan, bool(warning))
     return answers
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import block_diag
 from scipy.optimize import linprog, minimize
 
@@ -45,10 +46,10 @@ class Search:
         self.linear = int(kept.sum())
         ends = [SIGMA_BOUND] * likelihood.sigmas + [RHO_BOUND] * likelihood.rhos
         self.bounds = np.r_[np.full(self.linear, np.inf), ends]
-        self.direction, self.separated = self.separation()
+        self.direction, self.separated, self.lost = self.separation()
 
-    def separation(self) -> tuple[Array, Array]:
-        """The direction that makes the most of `rising` positive, and which those are."""
+    def separation(self) -> tuple[Array, NDArray[np.bool], int]:
+        """A direction that lifts all of `rising` that any can, those, and the parameters lost."""
         linear = self.basis[:, : self.linear]
         free = kernel(self.likelihood.level @ linear)
         rising = self.likelihood.rising @ linear
@@ -65,7 +66,7 @@ class Search:
             direction, separated = (1 + 2 * need) * direction + step, separated | (gains > 1e-6)
         level = kernel(rising[~separated])
         direction = free @ level @ level.T @ direction
-        return np.r_[direction, np.zeros(self.constants)], separated
+        return np.r_[direction, np.zeros(self.constants)], separated, level.shape[1]
 
     def descent(self, point: Array) -> tuple[float, Array]:
         """Minus the value and the gradient."""
@@ -77,7 +78,7 @@ class Search:
         """The place of a fit's parameters."""
         linear, rhos = len(coef) - self.constants, len(coef) - self.likelihood.rhos
         theta = np.r_[coef[:linear], np.log(coef[linear:rhos]), np.arctanh(coef[rhos:])]
-        return np.linalg.lstsq(self.basis, theta, rcond=1e-15)[0]
+        return np.asarray(np.linalg.lstsq(self.basis, theta, rcond=1e-15)[0])
 
     def limit(self, point: Array) -> float:
         """The value there, or far along the direction that separates."""
@@ -101,7 +102,9 @@ class Search:
         value, gradient = self.descent(point)
         for _ in range(40):
             nudges = 1e-5 * np.eye(len(point))
-            bends = np.array([self.descent(point + h)[1] - self.descent(point - h)[1] for h in nudges])
+            bends = np.array(
+                [self.descent(point + h)[1] - self.descent(point - h)[1] for h in nudges]
+            )
             sizes, axes = np.linalg.eigh((bends + bends.T) / 4e-5)
             inverse = axes / np.abs(sizes).clip(min=1e-5) @ axes.T
             step, before = -inverse @ gradient, value
@@ -117,6 +120,7 @@ class Search:
         # Differences cannot measure the curvature at an enormous sigma.
         is_still &= (point[own][: self.likelihood.sigmas] < 6).all()
         is_curved = sizes[0] > -1e-3 and (inverse.diagonal()[own] < 400).all()
+        is_curved &= not self.likelihood.levels_off or sizes[self.lost] > 1e-4
         return End(self.limit(point), point, bool(is_still and is_curved))
 
     def ends(self, truth: Array) -> list[End]:

@@ -149,7 +149,10 @@ impl Search<'_> {
                 found = Some(change);
             }
         }
-        Ok(found)
+        // A slight tilt can pass for a margin on a row or two. Without them it is gone.
+        let Some(found) = found else { return Ok(None) };
+        let upright = part_in(&self.free(vec![self.direction(&found, None)])?, &found);
+        Ok(Some(if self.holds(&upright)? { upright } else { found }))
     }
 }
 

@@ -66,19 +66,21 @@ pub struct Explored {
     pub beyond: Option<f64>,
 }
 
-/// Climbs a likelihood of one index and σ from far beyond `known`, or beyond its usual start.
+/// Climbs a likelihood of one index and σ from around and far beyond its usual start, and any
+/// maximum that is `known` or found.
 pub fn explore(likelihood: &Likelihood, known: Option<Maximum>) -> Result<Explored> {
     let usual = likelihood.model.start(likelihood.sample);
-    let centre = known.as_ref().map_or(&usual, |own| &own.theta).clone();
     let (width, regression) = (likelihood.first_constant(), &likelihood.equation(0).regression);
     let (mut maxima, mut scatter) = (Vec::from_iter(known), Scatter::default());
     let unit = regression.residual * (regression.weight / width as f64).sqrt();
-    let mut highest = if maxima.is_empty() { climb(likelihood, usual)?.0 } else { f64::MIN };
+    let mut highest =
+        if maxima.is_empty() { climb(likelihood, usual.clone())?.0 } else { f64::MIN };
     for number in 0..affordable(likelihood) {
-        let (stretch, errors) = ([1.0, 3.0, 10.0, 30.0][number % 4], [3.0, 10.0, 30.0][number % 3]);
+        let (stretch, errors) = ([1.0, 3.0, 10.0, 30.0][number % 4], [1.0, 5.0, 30.0][number % 3]);
+        let centre = maxima.get(number / 4 % (maxima.len() + 1)).map_or(&usual, |own| &own.theta);
         let metric = (regression.gram.as_slice(), errors * unit);
         let mut start = scatter.about((&centre[..width], stretch), metric);
-        start.push(centre[width] + 1.5 * scatter.uniform());
+        start.push(centre[width] + 1.5 * scatter.uniform() - 0.3);
         let (height, found) = climb(likelihood, start)?;
         highest = highest.max(height);
         let is_new = |own: &Maximum| (own.sums.loglik - height).abs() > SAME;

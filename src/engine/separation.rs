@@ -118,7 +118,11 @@ fn search(likelihood: &Likelihood, newton: &Newton, boundary: f64) -> Result<Opt
             candidates.extend(guesses.clone());
         }
         if let Some(direction) = verified(likelihood, &candidates, boundary)? {
-            return Ok(Some(direction));
+            // A slight tilt can pass for a margin on a row or two. Without them it is gone.
+            let free =
+                free_of(likelihood, &direction, boundary * size(equation, &direction), None)?;
+            let upright = verified(likelihood, &[part_in(&free, &direction)], boundary)?;
+            return Ok(upright.or(Some(direction)));
         }
         free = free_of(likelihood, guess, boundary * size(equation, guess), None)?;
     }

@@ -17,8 +17,10 @@ use crate::data::Data;
 use crate::data::block::Block;
 use crate::data::sample::Sample;
 use crate::engine::likelihood::Likelihood;
-use crate::engine::maximise::{maximise, null_loglik};
+use crate::engine::maximise::{FLAT, maximise, null_loglik};
 use crate::engine::model::{Constant, Model, Separation, Terms};
+use crate::engine::newton::Newton;
+use crate::engine::objective::Objective;
 use crate::engine::restarts::{Explored, explore};
 use crate::engine::runner::Runner;
 use crate::error::{Error, Result, error};
@@ -81,8 +83,8 @@ pub(super) static AFT: [Family; 4] = [
 const FEW_EVENTS: f64 = 40.0;
 
 /// Why a log-logistic likelihood can rise for ever.
-const LONG_TAIL: &str = "with delayed entry, the tail of this distribution can explain the times of \
-                         those who enter, however early their failure was due; try the Weibull";
+const LONG_TAIL: &str = "with delayed entry, this distribution's long tail can explain the times \
+                         with little help from the coefficients; try the Weibull";
 
 /// Fits an accelerated failure time model. The likelihood is that of the times, not of their logs.
 pub fn aft(data: &Data, distribution: Distribution, options: &Options) -> Result<Fit> {
@@ -132,6 +134,11 @@ fn fit_highest(distribution: Distribution, mut sample: Sample, runner: &Runner) 
              finite estimates: {LONG_TAIL}."
         );
         fit.note(NoteKind::BoundaryHigher, text);
+    }
+    let top = Newton::at(&likelihood, maxima[0].theta.clone())?;
+    if maxima[0].flat.is_empty() && likelihood.flatness(&top.theta, top.pivots()) < FLAT {
+        let text = format!("The likelihood is almost flat at this maximum: {LONG_TAIL}.");
+        fit.note(NoteKind::Flat, text);
     }
     Ok(fit)
 }

@@ -184,10 +184,11 @@ impl Search<'_> {
         if ending != Ending::Converged || team.any(!partial.hazards.borrow().shifts.is_empty())? {
             newton.sums = Newton::at(partial, newton.theta.clone())?.sums;
         }
-        if team.any(partial.hazards.borrow().is_out_of_range())? {
+        let is_lost = ending == Ending::Stalled && partial.hazards.borrow().loses_digits();
+        if team.any(is_lost || partial.hazards.borrow().is_out_of_range())? {
             return Err(error!(
                 TooLarge,
-                "with delayed entry, the hazard ratios within a stratum are limited to e^260; `x` \
+                "the hazard ratios within a stratum are too large to sum with delayed entry; `x` \
                  predicts the order of the events almost perfectly, or `x` or the offset has \
                  extreme values"
             ));

@@ -12,7 +12,7 @@ use super::estimator::{CLIMBED, SOLVED, USUAL, estimate};
 use super::instruments::{Stack, TwoStages};
 use super::ols::record_residual;
 use super::rho_fit::{self, normal_outcomes};
-use super::selection::{first_step, indicator_probit};
+use super::selection::{SecondStep, first_step, indicator_probit};
 use super::selection_targets::{Sum, index, probability, sum};
 use super::two_steps::{self, Stacked, TWO_STEP};
 use crate::covariance::{AtPoint, Solution};
@@ -185,6 +185,11 @@ pub fn treatment_iv(data: &Data, options: &Options) -> Result<Fit> {
         fit.record([("iterations", probit.iterations as f64)]);
         fit.test_slopes(None);
         stages.report("endogeneity", &mut fit, runner)?;
+        for second in SecondStep::all(&sample, &probit.theta) {
+            if let Some(gram) = second.gram_without_exclusion(runner)? {
+                second.note_exclusion(&gram, &mut fit);
+            }
+        }
         Ok(fit)
     })
 }

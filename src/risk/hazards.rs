@@ -6,7 +6,7 @@
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use super::sets::{RiskSets, Step};
+use super::sets::{RiskSets, Step, Stratum};
 use super::sums::{Past, Row, Total};
 use super::ties::Efron;
 use crate::buffer::Buffer;
@@ -18,6 +18,9 @@ use crate::options::Ties;
 
 /// No index is further than this from its shift, so that squares of risks are doubles.
 const WIDEST: f64 = 300.0;
+
+/// With delayed entry, a sum that has held several risks this far above the rest keeps few digits.
+const WIDEST_LEAVING: f64 = 55.0;
 
 /// What a step's risk set amounts to.
 #[derive(Clone, Copy, FromBytes, Immutable, IntoBytes, KnownLayout)]
@@ -231,6 +234,16 @@ impl<'a> Hazards<'a> {
                 residual[place] = is_event * emphasis * sets.weight(place) - expected[place];
             }
         }
+    }
+
+    /// Whether rows leave risk sets whose sizes differ by more than the sweeps can carry.
+    pub fn loses_digits(&self) -> bool {
+        let is_wide = |stratum: &Stratum| {
+            let inverses = self.steps[stratum.steps()].iter().map(|own| own.inverse);
+            let most = inverses.clone().fold(0.0, f64::max);
+            most > WIDEST_LEAVING.exp() * inverses.fold(f64::INFINITY, f64::min)
+        };
+        self.sets.has_leavers() && self.sets.strata.iter().any(is_wide)
     }
 
     /// Whether a step that matters has risks that were cut to the range of a double.

@@ -124,7 +124,7 @@ fn redundant_columns_of_every_kind_leave_the_fit_as_it_was() {
 
 #[test]
 fn a_column_that_is_constant_among_the_selected_is_omitted() {
-    for estimator in [TwoStep, Heckman] {
+    for estimator in Estimator::those(Estimator::selects) {
         let (base, mut draw) = (simulate::problem(estimator, 3, 500, 2), Draw::new(0));
         let column = base
             .selected

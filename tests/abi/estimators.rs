@@ -76,11 +76,18 @@ impl Estimator {
         matches!(self, Cox | Weibull | Exponential | Lognormal | Loglogistic)
     }
 
+    pub fn is_binary(self) -> bool {
+        matches!(self, Logit | Probit | Firth | Heckprobit)
+    }
+
     /// Whether y has units.
     pub fn is_continuous(self) -> bool {
-        !(self.has_classes()
-            || self.is_timed()
-            || matches!(self, Logit | Probit | Firth | Poisson | Heckprobit))
+        !(self.has_classes() || self.is_timed() || self.is_binary() || self == Poisson)
+    }
+
+    /// Whether it has one equation, in which x can predict some rows perfectly.
+    pub fn separates(self) -> bool {
+        self == Cox || (self.is_likelihood() && !self.has_indicator() && self != Truncreg)
     }
 
     pub fn is_two_step(self) -> bool {

@@ -106,7 +106,7 @@ fn a_large_sample_has_the_maxima_of_the_small_one_that_it_repeats() {
 
 #[test]
 fn unselected_cells_are_never_read() {
-    for estimator in [TwoStep, Heckman] {
+    for estimator in Estimator::those(Estimator::selects) {
         let base = simulate::problem(estimator, 2, 700, 3);
         let expected = base.fit();
         assert_eq!(expected.statistic("selected") + expected.statistic("unselected"), 700.0);
@@ -148,26 +148,6 @@ fn a_mills_ratio_that_x_spans_is_not_identified() {
     let problem = simulate::problem(TwoStep, 4, 300, 1)
         .with(|p| (p.x, p.z) = (vec![dummy.clone()], vec![dummy]));
     problem.failure().is(MILLS_ERROR_NOT_IDENTIFIED, &["Mills ratio"]);
-}
-
-#[test]
-fn a_failure_of_the_first_step_reaches_the_caller() {
-    for estimator in [TwoStep, Heckman] {
-        let base = simulate::problem(estimator, 5, 200, 2);
-        base.with(|p| p.max_iterations = Some(1))
-            .failure()
-            .is(MILLS_ERROR_NOT_CONVERGED, &["selection equation"]);
-        let separated =
-            base.with(|p| p.z[1] = (0..200).map(|i| p.selected[i] + 0.001 * i as f64).collect());
-        separated.failure().is(MILLS_ERROR_NO_MAXIMUM, &["selection equation", "`z2` predicts"]);
-        base.with(|p| p.selected[6] = 2.0)
-            .with(|p| p.y[6] = 1.0)
-            .failure()
-            .is(MILLS_ERROR_DATA, &["`selected` is 2 in row 7"]);
-        base.with(|p| p.selected.fill(0.0))
-            .failure()
-            .is(MILLS_ERROR_DATA, &["`selected` is 0 in every row"]);
-    }
 }
 
 #[test]

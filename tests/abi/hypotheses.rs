@@ -158,6 +158,26 @@ fn the_likelihood_ratio_needs_one_sample_and_a_trusted_likelihood() {
 }
 
 #[test]
+fn the_likelihood_ratio_needs_the_named_columns_of_the_smaller_fit_in_the_larger() {
+    for base in crate::faults::each(|own| own.is_likelihood() || matches!(own, Ols | Cox), 600) {
+        let on = |cols: &[usize]| {
+            base.with(|p| {
+                p.x.push(p.x[0].iter().zip(&p.x[2]).map(|(a, b)| a - b).collect());
+                p.x = cols.iter().map(|&j| p.x[j].clone()).collect();
+                p.x_names =
+                    cols.iter().map(|&j| ["age", "size", "city", "gap"][j].into()).collect();
+            })
+            .fit()
+        };
+        let large = on(&[2, 0]);
+        large.lr_test(&on(&[1])).unwrap_err().is(MILLS_ERROR_ARGUMENT, &["`size` is only in"]);
+        for (large, small) in [(&large, on(&[0])), (&on(&[2, 0, 3]), on(&[3]))] {
+            close(large.lr_test(&small).unwrap()[0], 2.0 * (large.loglik - small.loglik), 1e-9);
+        }
+    }
+}
+
+#[test]
 fn the_odds_ratio_of_a_two_by_two_table_has_woolfs_interval() {
     let cells = [30.0, 10.0, 20.0, 25.0];
     let weights = Some((cells.into(), MILLS_WEIGHTS_FREQUENCY));

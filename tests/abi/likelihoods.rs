@@ -162,6 +162,27 @@ fn a_normal_has_its_closed_form_and_nan_shortens_the_step() {
 }
 
 #[test]
+fn a_climb_that_runs_into_an_edge_far_from_the_maximum_begins_again() {
+    // Two groups with the variances a and a + b. Neither parameter may be negative.
+    let y: Vec<_> =
+        Draw::new(2).normals(100).iter().zip([1.0, 2.0].repeat(50)).map(|(z, s)| z * s).collect();
+    let rows = |theta: &[Dual]| {
+        let row = |(i, y): (usize, &f64)| {
+            let (variance, gap) = (theta[1] + theta[2] * (i % 2) as f64, theta[0] - *y);
+            (variance.ln() + gap * gap / variance) * -0.5 + (theta[1].ln() + theta[2].ln()) * 0.0
+        };
+        Some(y.iter().enumerate().map(row).collect())
+    };
+    let like = Problem::new(Ols, &y, &[]);
+    let expected = mle(&like, &rows, &[0.0, 1.0, 3.0], false).unwrap().estimated();
+    for mean in [-20.0, 5.0] {
+        for [a, b] in [[0.01, 0.01], [50.0, 0.1], [0.1, 50.0], [50.0, 50.0]] {
+            mle(&like, &rows, &[mean, a, b], false).unwrap().matches(&expected, 1e-6);
+        }
+    }
+}
+
+#[test]
 fn likelihoods_without_one_maximum_are_diagnosed() {
     for has_scores in [false, true] {
         let run = |problem: Problem| {

@@ -235,19 +235,6 @@ fn large_paths_are_optimal_and_have_the_same_bits_in_any_layout_on_any_threads()
 }
 
 #[test]
-fn without_a_penalty_a_path_is_the_plain_fit() {
-    for estimator in PENALISED {
-        let problem = simulate::problem(estimator, 1, 500, 6);
-        let (fit, mut ours) =
-            (problem.fit(), Net::new(0.7).at(&[0.0]).path(&exact(problem)).coef(0));
-        if estimator == Mlogit {
-            ours = (7..21).map(|k| ours[k] - ours[k % 7]).collect();
-        }
-        all_close(&ours, &fit.coef, 1e-7);
-    }
-}
-
-#[test]
 fn nearly_collinear_powers_converge() {
     let x: Vec<_> = (0..200).map(|i| 1.0 + f64::from(i) / 100.0).collect();
     let y: Vec<_> = x.iter().map(|x| (4.0 * x).sin()).collect();

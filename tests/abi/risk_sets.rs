@@ -48,14 +48,16 @@ fn textbook(p: &Problem, coef: &[f64]) -> Textbook {
             set.iter().copied().filter(|&i| p.event[i] == 1.0 && p.y[i] == p.y[event]).collect();
         let (d, turn) = (tied.len() as f64, tied.iter().position(|&i| i == event).unwrap() as f64);
         let gone = if p.ties == Some(MILLS_TIES_BRESLOW) { 0.0 } else { turn / d };
-        let risk =
-            |i: usize| index(p, coef, i).exp() * if tied.contains(&i) { 1.0 - gone } else { 1.0 };
+        let highest = set.iter().map(|&i| index(p, coef, i)).fold(-INF, f64::max);
+        let risk = |i: usize| {
+            (index(p, coef, i) - highest).exp() * if tied.contains(&i) { 1.0 - gone } else { 1.0 }
+        };
         let total: f64 = set.iter().map(|&i| weight(p, i) * risk(i)).sum();
         let mean = set
             .iter()
             .fold(DVector::zeros(k), |sum, &i| sum + x(i) * (weight(p, i) * risk(i) / total));
         let share = tied.iter().map(|&i| weight(p, i)).sum::<f64>() / d;
-        book.loglik += weight(p, event) * index(p, coef, event) - share * total.ln();
+        book.loglik += weight(p, event) * index(p, coef, event) - share * (total.ln() + highest);
         for &i in &set {
             let (gap, expected, own) =
                 (x(i) - &mean, share * risk(i) / total, f64::from(tied.contains(&i)) / d);
@@ -148,28 +150,54 @@ fn aftermath(p: &Problem) -> Vec<Vec<f64>> {
     ]
 }
 
+fn follows_the_definitions(p: &Problem) {
+    let (fit, n) = (p.fit(), p.y.len());
+    let book = textbook(p, &fit.coef);
+    close(fit.loglik, book.loglik, 1e-11);
+    let weighted = &book.scores * DMatrix::from_diagonal(&DVector::from_fn(n, |i, _| weight(p, i)));
+    let dfbeta = book.information.try_inverse().unwrap() * &weighted;
+    assert!(dfbeta.column_sum().iter().zip(&fit.se).all(|(step, se)| step.abs() < 1e-8 * se));
+    all_close(
+        &fit.vcov,
+        (&dfbeta * dfbeta.transpose() * (n as f64 / (n - 1) as f64)).as_slice(),
+        1e-6,
+    );
+    all_close(&fit.scores(p), weighted.as_slice(), 1e-8);
+    for (kind, expected) in [
+        (MILLS_RESIDUAL_MARTINGALE, &book.martingales[..]),
+        (MILLS_RESIDUAL_SCORE, book.scores.as_slice()),
+        (MILLS_RESIDUAL_SCHOENFELD, book.schoenfeld.as_slice()),
+        (MILLS_RESIDUAL_DFBETA, dfbeta.as_slice()),
+    ] {
+        all_close(&fit.residuals(p, kind).unwrap(), expected, 1e-8);
+    }
+    all_close(&fit.concordance(p)[..2], &concordance(p, &fit.coef), 1e-10);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 40, ..crate::properties::config() })]
 
     #[test]
     fn the_fit_and_its_residuals_follow_their_definitions(p in spells()) {
-        let (fit, n) = (p.fit(), p.y.len());
-        let book = textbook(&p, &fit.coef);
-        close(fit.loglik, book.loglik, 1e-11);
-        let weighted = &book.scores * DMatrix::from_diagonal(&DVector::from_fn(n, |i, _| weight(&p, i)));
-        let dfbeta = book.information.try_inverse().unwrap() * &weighted;
-        prop_assert!(dfbeta.column_sum().iter().zip(&fit.se).all(|(step, se)| step.abs() < 1e-8 * se));
-        all_close(&fit.vcov, (&dfbeta * dfbeta.transpose() * (n as f64 / (n - 1) as f64)).as_slice(), 1e-6);
-        all_close(&fit.scores(&p), weighted.as_slice(), 1e-8);
-        for (kind, expected) in [
-            (MILLS_RESIDUAL_MARTINGALE, &book.martingales[..]),
-            (MILLS_RESIDUAL_SCORE, book.scores.as_slice()),
-            (MILLS_RESIDUAL_SCHOENFELD, book.schoenfeld.as_slice()),
-            (MILLS_RESIDUAL_DFBETA, dfbeta.as_slice()),
-        ] {
-            all_close(&fit.residuals(&p, kind).unwrap(), expected, 1e-8);
-        }
-        all_close(&fit.concordance(&p)[..2], &concordance(&p, &fit.coef), 1e-10);
+        follows_the_definitions(&p);
+    }
+
+    #[test]
+    fn hazard_ratios_may_be_far_beyond_a_double(p in spells()) {
+        // Those who last into a later period have no risk beside the rest, as in another stratum.
+        let periods: Vec<_> = p.y.iter().map(|y| (y / 6.0).floor()).collect();
+        let plain = p.with(|p| (p.entry, p.offset, p.strata) = (None, None, None));
+        let steep = plain.with(|p| p.offset = Some(periods.iter().map(|k| -900.0 * k).collect()));
+        follows_the_definitions(&steep);
+        let apart = plain.with(|p| p.strata = Some(periods));
+        let curve = |own: &Problem| {
+            let mut row = own.profiles(&[&vec![0.5; p.x.len()]]);
+            (row.offset, row.strata) = (own.offset.as_ref().map(|_| vec![-900.0]), own.strata.as_ref().map(|_| vec![1.0]));
+            let table = own.fit().curves([own, &row], None, &Reading::at(&[7.0, 9.0])).unwrap();
+            [table.column("survival"), table.column("upper")].concat()
+        };
+        // Its own period's hazard is all that a row has met, so its curve is that of the stratum.
+        all_close(&curve(&steep), &curve(&apart), 1e-7);
     }
 
     #[test]

@@ -1,10 +1,8 @@
 //! Rows that are predicted perfectly, and likelihoods with no finite maximum.
 
+use crate::faults::each;
 use crate::harness::{Estimator::*, *};
 use crate::simulate::{self, Draw};
-
-/// The estimators whose rows can be separated.
-const SEPARABLE: [Estimator; 3] = [Logit, Probit, Tobit];
 
 #[test]
 fn a_dummy_that_predicts_success_sets_its_rows_aside() {
@@ -31,13 +29,17 @@ fn a_dummy_on_censored_rows_sets_them_aside() {
     fit.matches(&Problem::new(Tobit, &T[2..], &[&X[2..]]).fit().estimated(), 1e-7);
 }
 
-/// Gives the first `count` rows the lowest outcome and adds `columns`; the fit must be that of the
-/// other rows, with one added column flagged.
+/// Gives the first `count` rows the lowest outcome, or censors their times, and adds `columns`. The
+/// fit must be that of the other rows, with one added column flagged.
 #[track_caller]
 fn sets_aside(base: &Problem, count: usize, columns: &[&dyn Fn(usize) -> f64]) {
     let n = base.y.len();
     let problem = base.with(|p| {
-        p.y[..count].fill(0.0);
+        match p.estimator {
+            own if own.is_timed() => p.event[..count].fill(0.0),
+            Mlogit | Intreg => p.y[..count].fill(-1.0),
+            _ => p.y[..count].fill(0.0),
+        }
         p.x.extend(columns.iter().map(|column| (0..n).map(column).collect()));
     });
     let fit = problem.fit();
@@ -48,11 +50,8 @@ fn sets_aside(base: &Problem, count: usize, columns: &[&dyn Fn(usize) -> f64]) {
 
 #[test]
 fn combinations_and_continuous_columns_separate_too() {
-    for (estimator, n) in
-        SEPARABLE.into_iter().flat_map(|estimator| [(estimator, 300), (estimator, 40_000)])
-    {
-        println!("{estimator:?} {n}");
-        let (base, noise) = (simulate::problem(estimator, 4, n, 3), Draw::new(9).normals(n));
+    for base in [300, 40_000].into_iter().flat_map(|n| each(Estimator::separates, n)) {
+        let noise = Draw::new(9).normals(base.y.len());
         let level = |k: usize| move |i: usize| f64::from(i >= 20 && i % 2 == k);
         let on_first = |i: usize| f64::from(i < 20);
         sets_aside(&base, 20, &[&level(0), &level(1)]);
@@ -62,6 +61,24 @@ fn combinations_and_continuous_columns_separate_too() {
         sets_aside(&base, 20, &[&|i| noise[i], &|i| noise[i] + on_first(i)]);
         sets_aside(&base, 20, &[&on_first, &|i| on_first(i) * noise[i]]);
         sets_aside(&base, 20, &[&|i| 1.7e12 + 1e3 * on_first(i)]);
+    }
+}
+
+#[test]
+fn a_margin_far_thinner_than_its_column_still_separates() {
+    for base in each(Estimator::separates, 200) {
+        for thinnest in [1e-6, 1e-7, 3e-8, 1e-8, 1e-9, 1e-10, 1e-11] {
+            println!("{thinnest}");
+            let one = |i: usize| if i == 7 { thinnest } else { f64::from(i < 7) };
+            let graded = |i: usize| f64::from(i < 8) * f64::powf(thinnest, i as f64 / 7.0);
+            for margin in [&one as &dyn Fn(usize) -> f64, &graded] {
+                sets_aside(&base, 8, &[margin]);
+                // In a Cox model, rows whose combinations agree to 1e-9 are of equal rank.
+                if base.estimator != Cox || thinnest > 1e-9 {
+                    sets_aside(&base, 8, &[&|i| base.x[0][i] + margin(i)]);
+                }
+            }
+        }
     }
 }
 
@@ -128,6 +145,18 @@ fn ties_on_the_boundary_are_all_that_is_left_of_quasi_separation() {
     .fit();
     assert_eq!((fit.nobs, fit.states()[1]), (3.0, MILLS_STATE_SEPARATES_UP));
     close(fit.coef[0], 2f64.ln(), 1e-10);
+}
+
+#[test]
+fn a_dummy_that_fixes_the_indicator_gives_the_limit_of_an_enormous_index() {
+    for base in each(Estimator::has_indicator, 600) {
+        let sure: Vec<_> = (0..600).filter(|&i| base.selected[i] == 1.0).take(15).collect();
+        let fit =
+            base.with(|p| p.z.push((0..600).map(|i| f64::from(sure.contains(&i))).collect())).fit();
+        assert_eq!((fit.nobs, fit.states()[fit.position("z5")]), (600.0, MILLS_STATE_SEPARATES_UP));
+        let enormous = base.with(|p| sure.iter().for_each(|&i| p.z[3][i] = 100.0));
+        fit.matches(&enormous.fit().estimated(), 1e-6);
+    }
 }
 
 #[test]
