@@ -214,7 +214,7 @@ fn a_large_sample_has_the_normal_interval() {
 #[test]
 fn a_square_and_its_base_have_the_one_effect_that_predictions_show() {
     for base in each(|_| true, 600) {
-        // Regressors are needed on every row, and z must not move with x.
+        // Under other names, the columns of z do not move with those of x.
         let base = base.with(|p| p.z_names = (0..p.z.len()).map(|j| format!("other{j}")).collect());
         let moved = |step: f64| {
             base.with(|p| {
@@ -223,11 +223,15 @@ fn a_square_and_its_base_have_the_one_effect_that_predictions_show() {
             })
         };
         let fit = moved(0.0).fit();
-        let target = &fit.plain_targets()[0];
+        let target =
+            &if base.estimator == TreatmentIv { fit.targets() } else { fit.plain_targets() }[0];
         let [below, above] = [-1e-5, 1e-5].map(|step| fit.values(&moved(step), target));
         let mut request = Request::new(target);
         request.power("x4", "x1", 2.0, 1.0);
-        let table = fit.margins(&moved(0.0).without_outcome(), &request).unwrap();
+        // With an outcome, margins would leave out the rows that the fit does not see.
+        let is_partial = base.estimator.selects() || base.estimator == Truncreg;
+        let rows = if is_partial { moved(0.0).without_outcome() } else { moved(0.0) };
+        let table = fit.margins(&rows, &request).unwrap();
         assert!(!table.row_names().iter().any(|name| name.ends_with("x4")));
         let firsts = below.iter().zip(above).step_by(below.len() / 600);
         let slope = firsts.map(|(below, above)| (above - below) / 2e-5).sum::<f64>() / 600.0;

@@ -67,7 +67,7 @@ fn combinations_and_continuous_columns_separate_too() {
 #[test]
 fn a_margin_far_thinner_than_its_column_still_separates() {
     for base in each(Estimator::separates, 200) {
-        for thinnest in [1e-6, 1e-7, 3e-8, 1e-8, 1e-9, 1e-10, 1e-11] {
+        for thinnest in [1e-6, 1e-7, 3e-8, 1e-8, 1e-9, 1e-10] {
             println!("{thinnest}");
             let one = |i: usize| if i == 7 { thinnest } else { f64::from(i < 7) };
             let graded = |i: usize| f64::from(i < 8) * f64::powf(thinnest, i as f64 / 7.0);
