@@ -80,13 +80,14 @@ class Search:
         theta = np.r_[coef[:linear], np.log(coef[linear:rhos]), np.arctanh(coef[rhos:])]
         return np.asarray(np.linalg.lstsq(self.basis, theta, rcond=1e-15)[0])
 
-    def limit(self, point: Array) -> float:
-        """The value there, or far along the direction that separates."""
-        far = (point + length * self.direction for length in [0, *np.logspace(-3, 8, 12)])
+    def limit(self, point: Array) -> tuple[float, Array]:
+        """The value and the place at which going along the separating direction stops helping."""
+        far = [point + length * self.direction for length in [0, *np.logspace(-3, 8, 12)]]
         values = np.array([-self.descent(own)[0] for own in far])
         # Beyond the first length that changes nothing, only rounding could.
         settled = np.flatnonzero(np.abs(np.diff(values[4:])) < 1e-6)
-        return float(values[: 6 + settled[0] if settled.size else None].max())
+        values = values[: 6 + settled[0] if settled.size else None]
+        return float(values.max()), far[np.argmax(values > values.max() - 1e-7)]
 
     def climb(self, start: Array, hold_rhos: bool = False) -> Array:
         """By L-BFGS-B."""
@@ -121,7 +122,7 @@ class Search:
         is_still &= (point[own][: self.likelihood.sigmas] < 6).all()
         is_curved = sizes[0] > -1e-3 and (inverse.diagonal()[own] < 400).all()
         is_curved &= not self.likelihood.levels_off or sizes[self.lost] > 1e-4
-        return End(self.limit(point), point, bool(is_still and is_curved))
+        return End(self.limit(point)[0], point, bool(is_still and is_curved))
 
     def ends(self, truth: Array) -> list[End]:
         """From the true parameters, from random places, and from a range of each rho."""

@@ -40,8 +40,8 @@ def judge(search: Search, ends: list[End], result: Fit | Failure) -> tuple[Verdi
         verdict = Verdict.WRONG if result.status == "NO_MAXIMUM" else Verdict.GAVE_UP
         return verdict, f"{result.message}; the search found {summit}"
 
-    point = search.point(result.coef)
-    value, ends = search.limit(point), [*ends, search.finish(point)]
+    value, point = search.limit(search.point(result.coef))
+    ends = [*ends, search.finish(point)]
     best, summit = max(end.value for end in ends), highest_summit(search, ends)
     is_separated = bool(search.separated.any())
     if not abs(value - result.value) < SLACK:

@@ -14,9 +14,11 @@ use crate::data::block::Fate;
 use crate::error::Result;
 use crate::math::ldl::Ldl;
 
-/// The most starts, and the most of them times the products in one Hessian.
-const MOST_STARTS: f64 = 48.0;
+/// The most starts times the products in one Hessian.
 const MOST_WORK: f64 = 4e6;
+
+/// The most starts in [`explore`]. A limit may be reached from only one in fifty.
+const MOST_STARTS: usize = 240;
 
 /// Log-likelihoods that differ by less than this are those of one maximum.
 const SAME: f64 = 5e-5;
@@ -24,10 +26,10 @@ const SAME: f64 = 5e-5;
 /// A climb is left once an index is this many σ, where its rounding would pass for a rise.
 const FURTHEST: f64 = 1e8;
 
-/// How many more starts a likelihood can afford. A large one gets none.
-pub fn affordable(likelihood: &Likelihood) -> usize {
+/// How many of the `wanted` starts a likelihood can afford. A large one gets none.
+pub fn affordable(likelihood: &Likelihood, wanted: usize) -> usize {
     let work = likelihood.sample.tally.rows(Fate::Used) * likelihood.len().pow(2) as f64;
-    (MOST_WORK / work).min(MOST_STARTS) as usize
+    wanted.min((MOST_WORK / work) as usize)
 }
 
 /// Draws start values.
@@ -75,12 +77,12 @@ pub fn explore(likelihood: &Likelihood, known: Option<Maximum>) -> Result<Explor
     let unit = regression.residual * (regression.weight / width as f64).sqrt();
     let mut highest =
         if maxima.is_empty() { climb(likelihood, usual.clone())?.0 } else { f64::MIN };
-    for number in 0..affordable(likelihood) {
-        let (stretch, errors) = ([1.0, 3.0, 10.0, 30.0][number % 4], [1.0, 5.0, 30.0][number % 3]);
+    for number in 0..affordable(likelihood, MOST_STARTS) {
+        let (stretch, errors) = ([1.0, 3.0, 10.0, 30.0][number % 4], [2.0, 10.0, 30.0][number % 3]);
         let centre = maxima.get(number / 4 % (maxima.len() + 1)).map_or(&usual, |own| &own.theta);
         let metric = (regression.gram.as_slice(), errors * unit);
         let mut start = scatter.about((&centre[..width], stretch), metric);
-        start.push(centre[width] + 1.5 * scatter.uniform() - 0.3);
+        start.push(centre[width] + 2.5 * scatter.uniform() - 0.3);
         let (height, found) = climb(likelihood, start)?;
         highest = highest.max(height);
         let is_new = |own: &Maximum| (own.sums.loglik - height).abs() > SAME;

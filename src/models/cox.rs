@@ -184,7 +184,8 @@ impl Search<'_> {
         if ending != Ending::Converged || team.any(!partial.hazards.borrow().shifts.is_empty())? {
             newton.sums = Newton::at(partial, newton.theta.clone())?.sums;
         }
-        let is_lost = ending == Ending::Stalled && partial.hazards.borrow().loses_digits();
+        let is_stuck = ending != Ending::Converged && options.max_iterations.is_none();
+        let is_lost = is_stuck && partial.hazards.borrow().loses_digits();
         if team.any(is_lost || partial.hazards.borrow().is_out_of_range())? {
             return Err(error!(
                 TooLarge,

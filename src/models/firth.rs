@@ -53,6 +53,9 @@ const INFLUENTIAL: f64 = 0.1;
 /// odds or left in a tail, and each choice can have its maximum.
 const DECISIVE: f64 = 0.005;
 
+/// The starts that are then added.
+const MORE_STARTS: usize = 48;
+
 /// Fits Firth's logit to a `y` of zeros and ones.
 pub fn firth(data: &Data, options: &Options) -> Result<Fit> {
     estimate(&FIRTH, (data, options), CLIMBED, |sample, runner| {
@@ -104,7 +107,7 @@ fn search(logit: &Likelihood, tops: &mut Vec<Top>, stop: Stop) -> Result<()> {
     for factor in [0.0, 2.5, 8.0] {
         visit(tops, first.iter().map(|own| factor * own).collect())?;
     }
-    let count = affordable(logit);
+    let count = affordable(logit, MORE_STARTS);
     if count == 0 || tops.iter().all(|top| top.leverage[1] < DECISIVE) {
         return Ok(());
     }
