@@ -184,11 +184,14 @@ impl Search<'_> {
         if ending != Ending::Converged || team.any(!partial.hazards.borrow().shifts.is_empty())? {
             newton.sums = Newton::at(partial, newton.theta.clone())?.sums;
         }
-        if team.any(partial.hazards.borrow().is_out_of_range())? {
+        let is_stuck = ending != Ending::Converged && options.max_iterations.is_none();
+        let is_lost = is_stuck && partial.hazards.borrow().loses_digits();
+        if team.any(is_lost || partial.hazards.borrow().is_out_of_range())? {
             return Err(error!(
-                NoMaximum,
-                "the hazard ratios within a stratum are beyond the range of a double; `x` predicts \
-                 the order of the events almost perfectly, or `x` or the offset has extreme values"
+                TooLarge,
+                "the hazard ratios within a stratum are too large to sum with delayed entry; `x` \
+                 predicts the order of the events almost perfectly, or `x` or the offset has \
+                 extreme values"
             ));
         }
         match (ending, partial.null_space(&newton.sums.information).first()) {
