@@ -513,7 +513,7 @@ typedef int32_t mills_transform;
 #define MILLS_NOTE_OTHER_MAXIMUM 5
 
 /**
- * The likelihood is higher at rho = 1 or -1 than at the maximum reported.
+ * The likelihood is higher at a boundary, such as rho = 1 or -1, than at the maximum reported.
  */
 #define MILLS_NOTE_BOUNDARY_HIGHER 6
 

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use memmap2::MmapMut;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use crate::error::{Result, out_of_memory};
+use crate::error::{Result, leave_room, out_of_memory};
 
 /// The size of a huge page. Faulting in small pages costs more than sorting what they hold.
 const HUGE_PAGE: usize = 2 << 20;
@@ -28,14 +28,15 @@ impl<T: Plain> Buffer<T> {
     pub fn zeros(len: usize) -> Result<Self> {
         let bytes = len.saturating_mul(size_of::<T>());
         if bytes < HUGE_PAGE {
-            return T::new_vec_zeroed(len).map(Self::Heap).map_err(|_| out_of_memory(bytes));
+            let values = T::new_vec_zeroed(len).map_err(|_| out_of_memory(bytes))?;
+            return leave_room(bytes).map(|()| Self::Heap(values));
         }
         let pages = bytes.checked_next_multiple_of(HUGE_PAGE).unwrap_or(bytes);
         let map = MmapMut::map_anon(pages).map_err(|_| out_of_memory(bytes))?;
         // This is only advice: a kernel without huge pages gives small ones.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
-        Ok(Self::Mapped(map, len))
+        leave_room(bytes).map(|()| Self::Mapped(map, len))
     }
 
     /// The values of an iterator.

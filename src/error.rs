@@ -127,9 +127,17 @@ pub(crate) fn grow<T: Clone>(values: &mut Vec<T>, len: usize, value: T) -> Resul
         values
             .try_reserve_exact(more)
             .map_err(|_| out_of_memory(len.saturating_mul(size_of::<T>())))?;
+        leave_room(more * size_of::<T>())?;
         values.resize(len, value);
     }
     Ok(())
+}
+
+/// Follows an allocation of `bytes`. Small ones abort where they fail, so a large one must not take
+/// the last of the memory.
+pub(crate) fn leave_room(bytes: usize) -> Result<()> {
+    const MARGIN: usize = 1 << 18;
+    if bytes < MARGIN / 2 { Ok(()) } else { ensure_room(MARGIN).map_err(|_| out_of_memory(bytes)) }
 }
 
 /// `len` zeros.

@@ -44,7 +44,7 @@ pub const MILLS_NOTE_TRUNCATED: mills_note = 3;
 pub const MILLS_NOTE_NONE_CENSORED: mills_note = 4;
 /// The likelihood has another, lower maximum.
 pub const MILLS_NOTE_OTHER_MAXIMUM: mills_note = 5;
-/// The likelihood is higher at rho = 1 or -1 than at the maximum reported.
+/// The likelihood is higher at a boundary, such as rho = 1 or -1, than at the maximum reported.
 pub const MILLS_NOTE_BOUNDARY_HIGHER: mills_note = 6;
 /// The two-step estimate of rho lies beyond 1 or -1.
 pub const MILLS_NOTE_RHO_OUT_OF_RANGE: mills_note = 7;

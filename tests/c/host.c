@@ -15,10 +15,11 @@ static void fill_heap(void) {
 }
 
 /* Makes a call in a child process, and gives its status, DIFFERS or KILLED. */
-static int in_child(int call, const scene *s, long room, double expected) {
+static int in_child(int call, const scene *s, long room, size_t threads, double expected) {
   pid_t child = fork();
   if (child == 0) {
     mills_options *options = mills_options_new();
+    mills_options_set_threads(options, threads);
     alarm(60);
 #ifdef __linux__
     if (room != UNLIMITED) {
@@ -36,7 +37,8 @@ static int in_child(int call, const scene *s, long room, double expected) {
   return ending_of(child);
 }
 
-/* With more and more room, each call runs out of memory until it gives its usual answer. */
+/* With more and more room, each call runs out of memory until it gives its usual answer. It has
+ * one thread, so that the order of its allocations is the same on every run. */
 static int starve(size_t rows, size_t cols) {
   scene s = stage(rows, cols);
   int faults = 0;
@@ -46,13 +48,17 @@ static int starve(size_t rows, size_t cols) {
     CHECK_CALL(usual, usual.status == MILLS_OK);
     int status = MILLS_ERROR_MEMORY;
     for (long room = 0; status != MILLS_OK && room < 1 << 28; room += room / 4 + 8192) {
-      status = in_child(call, &s, room, usual.digest);
+      status = in_child(call, &s, room, 1, usual.digest);
       if (status != MILLS_OK && status != MILLS_ERROR_MEMORY) {
         printf("%s on %zu x %zu with %ld bytes gave %d\n", usual.name, rows, cols, room, status);
         faults++;
       }
     }
     CHECK_CALL(usual, status == MILLS_OK);
+    /* There is room for a narrow fit, but not for a thread's stack. */
+    if (call < ENGINE_FITS && cols < 10) {
+      CHECK_CALL(usual, in_child(call, &s, 1500000, 2, usual.digest) == MILLS_OK);
+    }
   }
   strike(&s);
   return faults;
@@ -62,7 +68,7 @@ static void fork_after_threads(void) {
   scene s = stage(100000, 4);
   for (int call = 0; call < CALLS; call++) {
     outcome usual = perform(call, &s, mills_options_new());
-    CHECK_CALL(usual, in_child(call, &s, UNLIMITED, usual.digest) == MILLS_OK);
+    CHECK_CALL(usual, in_child(call, &s, UNLIMITED, 0, usual.digest) == MILLS_OK);
   }
   strike(&s);
 }
