@@ -13,7 +13,7 @@ end
 
 "The best time that a timer reports, and its estimates."
 function timed(language::String, work::String, path::String)::Tuple{Float64, Vector{Float64}}
-    lines = readlines(`$TARGET/$language/benches/timer $work $path columns 0 0.3`)
+    lines = readlines(`$TARGET/$language/benches/timer $work $path columns 0 0.5`)
     best, estimates = (parse.(Float64, split(line)[2:end]) for line in lines)
     return only(best), estimates
 end
@@ -25,7 +25,8 @@ function compare(work::String, fit::Function, X::Matrix{Float64}, y::Vector{Floa
     for _ = 1:ROUNDS
         (c, from_c), (cpp, from_cpp) = timed("c", work, path), timed("cpp", work, path)
         from_c == from_cpp == expected || error("the estimates of $work differ")
-        julia, deadline = Inf, time() + 0.3
+        # Like each run of a timer, each round has its arrays in new memory.
+        X, y, julia, deadline = copy(X), copy(y), Inf, time() + 0.5
         while time() < deadline
             julia = min(julia, @elapsed fit(X, y))
         end

@@ -2,11 +2,12 @@
 
 use std::cell::{Cell, OnceCell};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::pass::Workspace;
 use super::team::Team;
-use super::threads::share;
+use super::threads::{share, watched};
 use crate::buffer::{Buffer, Plain};
 use crate::error::{Result, error};
 use crate::math::simd::Level;
@@ -86,21 +87,54 @@ impl<'a> Runner<'a> {
         tasks: impl ExactSizeIterator<Item = T> + Send,
         task: &(dyn Fn(T) -> Result<()> + Sync),
     ) -> Result<()> {
-        let count = tasks.len();
-        let threads = match ((work / THREAD_WORK).min(count), self.options.threads) {
-            (0 | 1, _) => 1,
-            (useful, 0) => useful.min(
-                *self
-                    .cores
-                    .get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from)),
-            ),
-            (useful, most) => useful.min(most),
-        };
+        let (count, threads) = (tasks.len(), self.threads(work, tasks.len()));
         self.last_call.set(None);
         share(threads, tasks, task, &|started| self.report(started as f64 / count.max(1) as f64))?;
         self.progress
             .set(Progress { passes: self.progress.get().passes + 1, ..self.progress.get() });
         Ok(())
+    }
+
+    /// The same for tasks so long that they make passes of their own, on the runner that each is given.
+    /// The calling thread stays free to poll, and those runners pass on a cancel.
+    pub fn run_long<T>(
+        &self,
+        work: usize,
+        mut tasks: impl ExactSizeIterator<Item = T> + Send,
+        task: &(dyn Fn(T, &Runner) -> Result<()> + Sync),
+    ) -> Result<()> {
+        let threads = self.threads(work, tasks.len());
+        if threads == 1 {
+            return tasks.try_for_each(|own| task(own, self));
+        }
+        self.poll()?;
+        let (simd, is_cancelled) = (Some(self.level), AtomicBool::new(false));
+        let alone = |own| {
+            let go_on = |_: &Progress| !is_cancelled.load(Ordering::Relaxed);
+            let options =
+                Options { threads: 1, simd, progress: Some(&go_on), ..Options::default() };
+            task(own, &Runner::new(&options))
+        };
+        let all = || share(threads, tasks, &alone, &|_| Ok(()));
+        if self.options.progress.is_none() {
+            return all();
+        }
+        let mut heard = Ok(());
+        let outcome = watched(all, POLL, || {
+            heard = std::mem::replace(&mut heard, Ok(())).and_then(|()| self.poll());
+            is_cancelled.store(heard.is_err(), Ordering::Relaxed);
+        });
+        heard.and(outcome)
+    }
+
+    /// The threads that repay `work` multiply-adds in `count` tasks.
+    fn threads(&self, work: usize, count: usize) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        match ((work / THREAD_WORK).min(count), self.options.threads) {
+            (0 | 1, _) => 1,
+            (useful, 0) => useful.min(*self.cores.get_or_init(cores)),
+            (useful, most) => useful.min(most),
+        }
     }
 
     /// Lets the progress callback cancel work that runs on the calling thread alone.

@@ -3,8 +3,9 @@
 //! There is no pool: one would outlive the call, and hang in a child after `fork`.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
+use std::time::Duration;
 
 use crate::error::{Error, Result, ensure_room};
 
@@ -81,6 +82,31 @@ pub fn share<T>(
         });
     }
     lock(&queue).failure.take().map_or(Ok(()), |(_, error)| Err(error))
+}
+
+/// Runs `work` on another thread, and `watch` on this one at intervals until that ends. If no thread
+/// can start, the work is done here.
+pub fn watched(
+    work: impl FnOnce() -> Result<()> + Send,
+    interval: Duration,
+    mut watch: impl FnMut(),
+) -> Result<()> {
+    let mut work = Some(work);
+    let mut run = || work.take().map_or(Ok(()), |work| work());
+    let outcome = thread::scope(|scope| {
+        ensure_room(2 * STACK).ok()?;
+        let ((running, ended), run) = (mpsc::channel::<()>(), &mut run);
+        let body = move || {
+            let _until_the_end = running;
+            run()
+        };
+        let helper = thread::Builder::new().stack_size(STACK).spawn_scoped(scope, body).ok()?;
+        while ended.recv_timeout(interval) == Err(mpsc::RecvTimeoutError::Timeout) {
+            watch();
+        }
+        Some(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    outcome.unwrap_or_else(run)
 }
 
 /// Adds the sums of numbered chunks in the order of their numbers, whenever they arrive.

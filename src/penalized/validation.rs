@@ -13,7 +13,7 @@ use crate::data::Vector;
 use crate::engine::runner::Runner;
 use crate::engine::team::Team;
 use crate::error::{Result, error};
-use crate::options::{Measure, Options, Stage};
+use crate::options::{Measure, Stage};
 use crate::roc::auc;
 use crate::survival::Comparison;
 
@@ -106,19 +106,16 @@ fn without(weights: &[f64], fold: &[usize], team: &Team) -> Result<Buffer<f64>> 
 
 /// Takes every solver to the end of its path.
 fn finish(solvers: &mut [Solver], cells: usize, runner: &Runner) -> Result<()> {
-    let level = runner.level;
     loop {
         let mut open: Vec<_> = solvers.iter_mut().filter(|solver| !solver.is_finished()).collect();
         match &mut open[..] {
             [] => return Ok(()),
             [only] => only.advance(runner)?,
-            _ => runner.run(100 * cells * open.len(), open.into_iter(), &|solver| {
-                solver.advance(&Runner::new(&Options {
-                    threads: 1,
-                    simd: Some(level),
-                    ..Options::default()
-                }))
-            })?,
+            _ => {
+                runner.run_long(100 * cells * open.len(), open.into_iter(), &|solver, runner| {
+                    solver.advance(runner)
+                })?
+            }
         }
     }
 }

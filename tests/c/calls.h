@@ -23,8 +23,8 @@ typedef struct made {
   mills_bytes *bytes;
 } made;
 
-/* Calls below ENGINE_FITS keep nothing for each row, and those below FITS need no earlier fit. */
-enum { ENGINE_FITS = 22, FITS = 38, CALLS = 52 };
+/* Calls below ENGINE_FITS keep nothing for each row. */
+enum { ENGINE_FITS = 22, VALIDATED_PATH = 30, CALLS = 52 };
 
 static inline int32_t squares(void *user, const double *theta, size_t len, double *loglik,
                               double *scores, size_t rows) {

@@ -13,21 +13,27 @@ static outcome cancelled(int call, const scene *s, long *left) {
   return perform(call, s, options);
 }
 
-int main(void) {
-  scene s = stage(300, 3);
-  for (int call = 0; call < CALLS; call++) {
-    long left = 1;
-    outcome result = cancelled(call, &s, &left);
-    for (long at = 2; left <= 0; at += 1 + at / 4) {
-      CHECK_CALL(result, result.status == MILLS_ERROR_CANCELLED);
-      left = at;
-      result = cancelled(call, &s, &left);
-    }
-    /* The call ended before its turn to cancel, but not without a callback. */
-    CHECK_CALL(result, result.status == MILLS_OK);
-    left = 1;
-    CHECK_CALL(result, cancelled(call, &s, &left).status == MILLS_ERROR_CANCELLED);
+/* Cancels at more and more callbacks, until the call ends before its turn. */
+static void cancel_throughout(int call, const scene *s) {
+  long left = 1;
+  outcome result = cancelled(call, s, &left);
+  CHECK_CALL(result, left <= 0);
+  for (long at = 2; left <= 0; at += 1 + at / 4) {
+    CHECK_CALL(result, result.status == MILLS_ERROR_CANCELLED);
+    left = at;
+    result = cancelled(call, s, &left);
   }
-  strike(&s);
+  CHECK_CALL(result, result.status == MILLS_OK);
+}
+
+int main(void) {
+  /* The second is large enough for the folds of a path to run side by side. */
+  scene small = stage(300, 3), large = stage(3000, 8);
+  for (int call = 0; call < CALLS; call++) {
+    cancel_throughout(call, &small);
+  }
+  cancel_throughout(VALIDATED_PATH, &large);
+  strike(&small);
+  strike(&large);
   return EXIT_SUCCESS;
 }
