@@ -99,6 +99,9 @@ pub fn fill(
         rest.iter_mut().map(Iterator::next).collect::<Option<Vec<_>>>()
     }));
     let next = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
+    // The first batch lies in a fresh huge page of every column. The two threads take those from
+    // opposite ends.
+    let mut first = next();
     thread::scope(|scope| {
         let (sender, touched) = sync_channel(if shares { LEAD / height } else { 0 });
         let touch = move || {
@@ -106,17 +109,18 @@ pub fn fill(
                 batch
                     .iter_mut()
                     .flat_map(|out| out.iter_mut().step_by(PAGE))
-                    .for_each(|first| *first = 0.0);
+                    .for_each(|cell| *cell = 0.0);
                 // This fails, and ends the thread, once the reader has finished.
                 sender.send(batch).ok()
             })
         };
         let has_helper =
             shares && thread::Builder::new().stack_size(STACK).spawn_scoped(scope, touch).is_ok();
-        while let Some(mut batch) = if has_helper { touched.recv().ok() } else { next() } {
+        let later = || if has_helper { touched.recv().ok() } else { next() };
+        while let Some(mut batch) = first.take().or_else(later) {
             session.stata.poll()?;
             // Scattered writes would each wait for memory. This brings the batch into cache first.
-            batch.iter_mut().for_each(|out| out.fill(0.0));
+            batch.iter_mut().rev().for_each(|out| out.fill(0.0));
             let (wanted, made) = (batch[0].len(), batch.split_off(plan.direct));
             let mut read: Vec<_> = batch.into_iter().chain(spare.chunks_mut(height)).collect();
             let count =
