@@ -1,5 +1,8 @@
 /* The longest that a cancel could wait in each call: the greatest gap between two callbacks, or
- * between one and either end. Usage: cancel ROWS COLUMNS */
+ * between one and either end. Usage: cancel ROWS COLUMNS [tied] [delayed]
+ *
+ * `tied` rounds the times to three values, and `delayed` gives each row an entry. */
+#include <string.h>
 #include <time.h>
 
 #include "../tests/c/calls.h"
@@ -29,7 +32,17 @@ static int32_t lap(void *user, const mills_progress *progress) {
 
 int main(int argc, char **argv) {
   CHECK(argc >= 3);
-  scene s = stage(strtoul(argv[1], NULL, 10), strtoul(argv[2], NULL, 10));
+  const sample data = simulate(strtoul(argv[1], NULL, 10), strtoul(argv[2], NULL, 10));
+  double *entries = malloc(data.time.len * sizeof *entries);
+  CHECK(entries != NULL);
+  const mills_vector entry = {entries, data.time.len, 1};
+  const int is_tied = argc > 3 && strcmp(argv[3], "tied") == 0;
+  for (size_t i = 0; i < entry.len; i++) {
+    double *time = (double *)data.time.data + (ptrdiff_t)i * data.time.stride;
+    *time = is_tied ? ceil(fmin(*time, 3)) : *time;
+    entries[i] = *time * (3 + draw()) / 6;
+  }
+  scene s = stage_on(data, strcmp(argv[argc - 1], "delayed") == 0 ? &entry : NULL);
   double worst = 0;
   for (int call = 0; call < CALLS; call++) {
     double start = now();
@@ -47,5 +60,6 @@ int main(int argc, char **argv) {
   }
   printf("The longest wait is %.0f ms.\n", 1e3 * worst);
   strike(&s);
+  free(entries);
   return EXIT_SUCCESS;
 }

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::memory::{leave_room, out_of_memory};
 
 /// The size of a huge page. Faulting in small pages costs more than sorting what they hold.
-const HUGE_PAGE: usize = 2 << 20;
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
 
 /// A type for which any bits are a value.
 pub trait Plain: FromBytes + IntoBytes + Immutable + KnownLayout + Copy {}

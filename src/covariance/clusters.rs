@@ -50,7 +50,7 @@ const SMALL: u32 = 1 << 20;
 struct Numbers {
     small: Vec<u32>,
     /// In parts, so that no one of them takes long to grow.
-    others: [HashMap<(u64, u64), u32, BuildHasherDefault<Mixer>>; 32],
+    others: [[HashMap<(u64, u64), u32, BuildHasherDefault<Mixer>>; 16]; 16],
     count: usize,
 }
 
@@ -64,7 +64,7 @@ fn small([label, second]: [f64; 2]) -> Option<usize> {
 fn filed(labels: [f64; 2]) -> (usize, (u64, u64)) {
     let key = labels.map(|label| (label + 0.0).to_bits()).into();
     // The table itself uses the lowest and the highest bits of the hash.
-    ((BuildHasherDefault::<Mixer>::new().hash_one(key) >> 40) as usize % 32, key)
+    ((BuildHasherDefault::<Mixer>::new().hash_one(key) >> 40) as usize % 256, key)
 }
 
 impl Numbers {
@@ -83,7 +83,7 @@ impl Numbers {
             Some(place) => self.small.get(place),
             None => {
                 let (part, key) = filed(labels);
-                self.others[part].get(&key)
+                self.others.as_flattened()[part].get(&key)
             }
         };
         number.map(|&number| number as usize).filter(|number| *number > 0)
@@ -93,8 +93,12 @@ impl Numbers {
     fn labels(&self, width: usize) -> Result<Vec<f64>> {
         let mut all = zeros(width * self.count)?;
         let small = self.small.iter().zip(0u32..).map(|(own, label)| (own, [label.into(), 0.0]));
-        let others =
-            self.others.iter().flatten().map(|(&(a, b), own)| (own, [a, b].map(f64::from_bits)));
+        let others = self
+            .others
+            .iter()
+            .flatten()
+            .flatten()
+            .map(|(&(a, b), own)| (own, [a, b].map(f64::from_bits)));
         for (&number, labels) in small.filter(|(number, _)| **number > 0).chain(others) {
             all[(number as usize - 1) * width..][..width].copy_from_slice(&labels[..width]);
         }
@@ -107,7 +111,8 @@ impl Numbers {
             &mut self.small[place]
         } else {
             let (part, key) = filed(labels);
-            let (part, room) = (&mut self.others[part], |_| out_of_memory(48 * self.count));
+            let (part, room) =
+                (&mut self.others.as_flattened_mut()[part], |_| out_of_memory(48 * self.count));
             if part.len() == part.capacity() {
                 part.try_reserve(1).map_err(room)?;
                 leave_room(24 * self.count)?;

@@ -1,7 +1,6 @@
 //! What one call runs on: its threads, its buffers, its progress, and its sums across processes.
 
 use std::cell::{Cell, OnceCell};
-use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -9,7 +8,6 @@ use std::time::{Duration, Instant};
 use super::pass::Workspace;
 use super::team::Team;
 use super::threads::{share, watched};
-use crate::buffer::{Buffer, Plain};
 use crate::error::{Result, error};
 use crate::math::simd::Level;
 use crate::options::{Options, Progress, Stage};
@@ -19,9 +17,6 @@ pub(super) const THREAD_WORK: usize = 2_000_000;
 
 /// Within a pass, the progress callback is called no more often than this.
 const POLL: Duration = Duration::from_millis(20);
-
-/// A loop on the calling thread polls after this many rows: a few milliseconds of cache misses.
-const PACE: usize = 1 << 15;
 
 /// See the module.
 pub struct Runner<'a> {
@@ -144,42 +139,6 @@ impl<'a> Runner<'a> {
     /// Lets the progress callback cancel work that runs on the calling thread alone.
     pub fn poll(&self) -> Result<()> {
         self.report(0.0)
-    }
-
-    /// As [`Self::poll`], for a loop over rows that has done `count` of them.
-    #[inline(always)]
-    pub fn pace(&self, count: usize) -> Result<()> {
-        if count % PACE == PACE - 1 { self.poll() } else { Ok(()) }
-    }
-
-    /// As [`Self::poll`], for a loop that has just done this run of rows.
-    #[inline(always)]
-    pub fn cover(&self, rows: Range<usize>) -> Result<()> {
-        if rows.start / PACE == rows.end / PACE { Ok(()) } else { self.poll() }
-    }
-
-    /// Visits each item on the calling thread, and can be cancelled meanwhile.
-    #[inline(always)]
-    pub fn each<T>(&self, items: impl Iterator<Item = T>, mut visit: impl FnMut(T)) -> Result<()> {
-        items.enumerate().try_for_each(|(count, item)| {
-            visit(item);
-            self.pace(count)
-        })
-    }
-
-    /// Writes values to `out` on the calling thread, and can be cancelled meanwhile.
-    pub fn fill<T>(&self, out: &mut [T], mut values: impl Iterator<Item = T>) -> Result<()> {
-        for run in out.chunks_mut(PACE) {
-            run.iter_mut().zip(&mut values).for_each(|(slot, value)| *slot = value);
-            self.pace(run.len() - 1)?;
-        }
-        Ok(())
-    }
-
-    /// The same into a new buffer.
-    pub fn collect<T: Plain>(&self, values: impl ExactSizeIterator<Item = T>) -> Result<Buffer<T>> {
-        let mut buffer = Buffer::zeros(values.len())?;
-        self.fill(&mut buffer, values).map(|()| buffer)
     }
 
     fn report(&self, fraction: f64) -> Result<()> {

@@ -11,6 +11,12 @@ const FEW: usize = 24;
 /// The most bits in a digit. More buckets than this would thrash the first-level cache.
 const DIGIT: u32 = 11;
 
+/// The items between two polls. Fewer are sorted on the calling thread.
+const RUN: usize = 1 << 15;
+
+/// The most items that one thread sorts without a poll, in about 15 ms.
+const LONGEST_TASK: usize = 1 << 19;
+
 /// What sorting an item costs, in multiply-adds.
 const ITEM_WORK: usize = 100;
 
@@ -73,20 +79,28 @@ pub fn rekey(items: &mut [Item], number: impl Fn(&Item) -> f64, runner: &Runner)
     runner.each(items.iter_mut(), |item| item.key = key(number(item)))
 }
 
-/// Sorts `items` by their keys. `spare` is at least as long.
+/// Sorts `items` by their keys. `spare` is at least as long, and from [`Runner::scattered`].
 pub fn sort<T: Keyed>(items: &mut [T], spare: &mut [T], runner: &Runner) -> Result<()> {
-    if items.len() < 1 << 15 {
+    if items.len() < RUN {
         finish(items, spare);
         return Ok(());
     }
-    let Some(ends) = spread(items, spare) else { return Ok(()) };
-    let (work, mut items, mut spare, mut start) = (ITEM_WORK * items.len(), items, spare, 0);
-    let buckets = ends.into_iter().map(move |end| {
-        let len = end as usize - std::mem::replace(&mut start, end as usize);
-        (items.split_off_mut(..len).unwrap_or_default(), spare.split_off_mut(..len))
-    });
-    runner.run(work, buckets, &|(sorted, bucket)| {
-        let bucket = bucket.unwrap_or_default();
+    let Some(ends) = spread(items, spare, || runner.poll())? else { return Ok(()) };
+    let (mut items, mut spare, mut start) = (items, spare, 0);
+    let (mut buckets, mut work) = (Vec::with_capacity(ends.len()), 0);
+    for end in ends.into_iter().map(|end| end as usize) {
+        let len = end - std::mem::replace(&mut start, end);
+        let [sorted, bucket] =
+            [&mut items, &mut spare].map(|rest| rest.split_off_mut(..len).unwrap_or_default());
+        if len > LONGEST_TASK {
+            sort(bucket, sorted, runner)?;
+            runner.runs(0..len, |run| sorted[run.clone()].copy_from_slice(&bucket[run]))?;
+        } else {
+            buckets.push((sorted, bucket));
+            work += ITEM_WORK * len;
+        }
+    }
+    runner.run(work, buckets.into_iter(), &|(sorted, bucket)| {
         finish(bucket, sorted);
         sorted.copy_from_slice(bucket);
         Ok(())
@@ -96,7 +110,7 @@ pub fn sort<T: Keyed>(items: &mut [T], spare: &mut [T], runner: &Runner) -> Resu
 /// Sorts on one thread.
 fn finish<T: Keyed>(items: &mut [T], spare: &mut [T]) {
     if items.len() > FEW {
-        let Some(ends) = spread(items, spare) else { return };
+        let Ok(Some(ends)) = spread(items, spare, || Ok(())) else { return };
         let mut start = 0;
         for end in ends.into_iter().map(|end| end as usize) {
             if end - start > FEW {
@@ -119,21 +133,33 @@ fn finish<T: Keyed>(items: &mut [T], spare: &mut [T]) {
 
 /// Deals items into buckets by their leading digit, and returns where each bucket ends; or nothing
 /// if all the keys are equal.
-fn spread<T: Keyed>(from: &[T], to: &mut [T]) -> Option<Vec<u32>> {
+fn spread<T: Keyed>(
+    from: &[T],
+    to: &mut [T],
+    poll: impl Fn() -> Result<()>,
+) -> Result<Option<Vec<u32>>> {
     let widen = |(low, high): (u64, u64), item: &T| (low.min(item.key()), high.max(item.key()));
-    let (low, high) = from.iter().fold((u64::MAX, 0), widen);
-    let bits = (high - low).checked_ilog2()? + 1;
-    let shift = bits.saturating_sub((from.len().ilog2() + 2).min(DIGIT));
+    let (low, high) = from
+        .chunks(RUN)
+        .try_fold((u64::MAX, 0), |ends, run| poll().map(|()| run.iter().fold(ends, widen)))?;
+    let Some(top) = (high - low).checked_ilog2() else { return Ok(None) };
+    let shift = (top + 1).saturating_sub((from.len().ilog2() + 2).min(DIGIT));
     let digit = |item: &T| ((item.key() - low) >> shift) as usize;
     let mut places = vec![0u32; ((high - low) >> shift) as usize + 1];
-    from.iter().for_each(|item| places[digit(item)] += 1);
-    places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
-    for item in from {
-        let place = &mut places[digit(item)];
-        to[*place as usize] = *item;
-        *place += 1;
+    for run in from.chunks(RUN) {
+        run.iter().for_each(|item| places[digit(item)] += 1);
+        poll()?;
     }
-    Some(places)
+    places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
+    for run in from.chunks(RUN) {
+        for item in run {
+            let place = &mut places[digit(item)];
+            to[*place as usize] = *item;
+            *place += 1;
+        }
+        poll()?;
+    }
+    Ok(Some(places))
 }
 
 #[cfg(test)]
@@ -165,5 +191,15 @@ mod tests {
             prop_assert!(items.iter().all(|item| value(item.key) == number(item.row)));
             prop_assert!(items.iter().map(|item| item.row).eq(expected));
         }
+    }
+
+    #[test]
+    fn one_far_key_leaves_a_long_bucket_that_is_sorted_too() {
+        let mut keys = Vec::from_iter((0..LONGEST_TASK as u64 + 9).map(|k| k * 7919 % 100_003));
+        keys[5] = u64::MAX;
+        let (mut spare, mut expected) = (keys.clone(), keys.clone());
+        expected.sort_unstable();
+        sort(&mut keys, &mut spare, &Runner::new(&Options::default())).unwrap();
+        assert!(keys == expected);
     }
 }

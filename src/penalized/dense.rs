@@ -119,14 +119,15 @@ impl<'a> Dense<'a> {
         let mut values = Buffer::zeros(len * cols.len())?;
         // A matrix that is stored by rows is read faster in long runs.
         let width = cols.len().div_ceil(4).clamp(PANEL, BAND);
-        runner.run(
-            8 * values.len(),
+        runner.run_long(
+            (8 * values.len(), len * width > 1 << 21),
             values.chunks_mut(len.max(1) * width).zip(cols.chunks(width)),
-            &|(values, cols)| {
+            &|(values, cols), runner| {
                 let mut reader = self.reader(level, cols, width)?;
                 for rows in pieces(0..len, ROWS) {
                     reader.seek(&rows);
                     reader.read(&rows, cols);
+                    runner.cover(rows.start * width..rows.end * width)?;
                     for (values, column) in values.chunks_mut(len).zip(&reader.columns[1..]) {
                         values[rows.clone()].copy_from_slice(&column[..rows.len()]);
                     }
@@ -307,10 +308,12 @@ impl Design for Dense<'_> {
         &self,
         rows: &[usize],
         cols: &[usize],
+        runner: &Runner,
         body: &mut dyn FnMut(&dyn Design) -> Result<()>,
     ) -> Result<()> {
         let mut values = Buffer::zeros(rows.len() * cols.len())?;
         for some in pieces(0..rows.len(), 64) {
+            runner.cover(some.start * cols.len()..some.end * cols.len())?;
             for (values, &col) in values.chunks_mut(rows.len()).zip(cols) {
                 some.clone().for_each(|k| values[k] = self.x.get(rows[k], col) - self.origins[col]);
             }

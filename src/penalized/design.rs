@@ -274,6 +274,7 @@ pub trait Design: Sync {
         &self,
         rows: &[usize],
         cols: &[usize],
+        runner: &Runner,
         body: &mut dyn FnMut(&dyn Design) -> Result<()>,
     ) -> Result<()>;
 }

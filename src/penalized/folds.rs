@@ -51,7 +51,7 @@ pub fn assign(
         (None, None) => return Ok(Default::default()),
     };
     // Each fold's next place starts where the one before ends, and so finishes at its own end.
-    let (mut rows, mut ends) = (Buffer::zeros(folds.len())?, vec![0; count + 1]);
+    let (mut rows, mut ends) = (runner.scattered(folds.len())?, vec![0; count + 1]);
     folds.iter().for_each(|&fold| ends[fold as usize + 1] += 1);
     (1..count).for_each(|fold| ends[fold] += ends[fold - 1]);
     runner.each(used.zip(folds.iter()), |(row, &fold)| {

@@ -57,7 +57,9 @@ pub trait Loss: Sync {
     }
 
     /// With several classes: writes each row's weight times its chances of two, given their residuals.
-    fn tie(&self, _residuals: [&[f64]; 2], _out: &mut [f64]) {}
+    fn tie(&self, _residuals: [&[f64]; 2], _out: &mut [f64], _runner: &Runner) -> Result<()> {
+        Ok(())
+    }
 
     /// What must be subtracted from the Gram matrix under its curvatures at an `index`, if it can
     /// tell. No constant is then left in the model.
@@ -105,14 +107,13 @@ impl Loss for RowLoss<'_> {
         self.classes.labels.len().max(1)
     }
 
-    fn tie(&self, [one, other]: [&[f64]; 2], out: &mut [f64]) {
-        for ((out, &weight), (&one, &other)) in
-            out.iter_mut().zip(self.weights).zip(one.iter().zip(other))
-        {
+    fn tie(&self, [one, other]: [&[f64]; 2], out: &mut [f64], runner: &Runner) -> Result<()> {
+        let tie = |(&weight, (&one, &other)): (&f64, (&f64, &f64))| {
             // A residual is the weight times 1 − p for the row's own class, and −p for any other.
             let part = |own: f64| if own > 0.0 { (weight - own).max(0.0) } else { -own };
-            *out = part(one) * (part(other) / weight.max(f64::MIN_POSITIVE));
-        }
+            part(one) * (part(other) / weight.max(f64::MIN_POSITIVE))
+        };
+        runner.fill(out, self.weights.iter().zip(one.iter().zip(other)).map(tie))
     }
 
     fn evaluate(
@@ -181,9 +182,10 @@ pub struct CoxLoss {
 impl CoxLoss {
     /// The loss on some risk sets.
     pub fn new(sets: RiskSets, ties: Ties, runner: &Runner) -> Result<Self> {
-        let weight =
-            runner.team.total((0..sets.rows.len()).map(|place| sets.weight(place)).sum())?;
-        Ok(Self { saturated: sets.saturated(ties, runner.level), sets, weight, ties })
+        let weight = runner
+            .team
+            .total(runner.add_up((0..sets.rows.len()).map(|place| sets.weight(place)))?)?;
+        Ok(Self { saturated: sets.saturated(ties, runner)?, sets, weight, ties })
     }
 
     /// The hazards at an index, and the log-likelihood.
@@ -223,16 +225,19 @@ impl Loss for CoxLoss {
                 let x = packed.entries(j).spread(&mut spare);
                 let value = |place: usize| Row([risk[place] * x[rows[place] as usize]]);
                 let mut carried = hazards.units.start()?;
-                pieces(0..len, ROWS).try_for_each(|steps| {
-                    runner.cover(sets.places(steps.clone()))?;
-                    hazards.units.sweep((sets, steps), &mut carried, value, |k, _, sums| {
-                        means[k] = risks[k].means(sums)[0].0[0];
-                    });
-                    Ok(())
+                runner.runs(0..rows.len(), |places| {
+                    hazards.units.sweep_places(
+                        (sets, places),
+                        &mut carried,
+                        value,
+                        |k, _, sums| {
+                            means[k] = risks[k].means(sums)[0].0[0];
+                        },
+                    );
                 })
             },
         )?;
-        let weights = Buffer::collect(sets.steps.iter().map(|step| step.deaths / self.weight))?;
+        let weights = runner.collect(sets.steps.iter().map(|step| step.deaths / self.weight))?;
         let means = Matrix::column_major(&means, len, cols.len())?;
         Dense::new(&means, false).gram(&Vec::from_iter(0..cols.len()), &weights, runner).map(Some)
     }
@@ -251,7 +256,7 @@ impl Loss for CoxLoss {
             .map(|own| &mut **own)
             .chain(curvatures.iter_mut().map(|own| &mut **own));
         for (out, values) in outputs.zip([&hazards.residual, &hazards.expected]) {
-            out.fill(0.0);
+            runner.runs(0..out.len(), |run| out[run].fill(0.0))?;
             let share = self.weight.recip();
             runner.each(rows.iter().zip(values.iter()), |(&row, own)| {
                 out[row as usize] = own * share

@@ -11,7 +11,6 @@ use crate::error::{Result, error};
 use crate::fit::target::Inputs;
 use crate::inference::call::check_buffer;
 use crate::math::column::{Column, ROWS, Span, pieces};
-use crate::math::simd::Level;
 use crate::models::class_probabilities;
 use crate::options::Options;
 use crate::text::list;
@@ -36,19 +35,25 @@ pub(super) fn add_indices(
         steps.iter().flat_map(|step| (0..step.constants.len()).map(|k| spread(step, k))).collect();
     for (vector, constant) in vectors.iter_mut().zip(steps.iter().flat_map(|step| &step.constants))
     {
-        vector.iter_mut().for_each(|index| *index += constant);
+        runner
+            .runs(0..vector.len(), |run| vector[run].iter_mut().for_each(|own| *own += constant))?;
     }
     let places: Vec<_> = used.iter().map(|col| cols.partition_point(|own| own < col)).collect();
     design.combine(&places, &slopes.iter().map(|own| &own[..]).collect::<Vec<_>>(), vectors, runner)
 }
 
 /// Turns indices into the default prediction of the model without a penalty.
-pub(super) fn to_means(family: PathFamily, indices: &mut [&mut [f64]], level: Level) {
+pub(super) fn to_means(
+    family: PathFamily,
+    indices: &mut [&mut [f64]],
+    runner: &Runner,
+) -> Result<()> {
     let (zero, classes) = (Column::filled(0.0), Classes::default());
     let mut out = vec![zero.clone(); indices.len().max(3)];
     for rows in pieces(0..indices[0].len(), ROWS) {
         let own: Vec<_> = indices.iter().map(|index| Column::of(&index[rows.clone()])).collect();
-        let span = &Span::new(level, rows.len());
+        let span = &Span::new(runner.level, rows.len());
+        runner.cover(rows.clone())?;
         if family == PathFamily::Multinomial {
             class_probabilities(span, &own, &mut out);
         } else {
@@ -69,6 +74,7 @@ pub(super) fn to_means(family: PathFamily, indices: &mut [&mut [f64]], level: Le
             .zip(&out)
             .for_each(|(index, out)| index[rows.clone()].copy_from_slice(&out[..rows.len()]));
     }
+    Ok(())
 }
 
 impl Path {
@@ -115,14 +121,11 @@ impl Path {
                 return Err(error!(Data, "the offset or an index is infinite"));
             }
             if target != Some("index") {
-                to_means(self.family, &mut vectors, runner.level);
+                to_means(self.family, &mut vectors, &runner)?;
             }
             for (k, vector) in vectors.iter().enumerate() {
-                out[k..]
-                    .iter_mut()
-                    .step_by(self.indices())
-                    .zip(&**vector)
-                    .for_each(|(out, value)| *out = *value);
+                let cells = out[k..].iter_mut().step_by(self.indices());
+                runner.each(cells.zip(&**vector), |(out, value)| *out = *value)?;
             }
             Ok(())
         };

@@ -316,6 +316,7 @@ impl Design for Sparse<'_> {
         &self,
         rows: &[usize],
         cols: &[usize],
+        runner: &Runner,
         body: &mut dyn FnMut(&dyn Design) -> Result<()>,
     ) -> Result<()> {
         let (mut places, mut starts) = (Vec::new(), vec![0]);
@@ -328,6 +329,7 @@ impl Design for Sparse<'_> {
                 (own[len], values[len]) = (places[row], x);
                 len += usize::from(places[row] != u32::MAX);
             });
+            runner.cover(starts[starts.len() - 1]..len)?;
             starts.push(len);
         }
         body(&Sparse {

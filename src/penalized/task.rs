@@ -108,7 +108,7 @@ impl<'a> Task<'a> {
         let own = |(row, weight): (usize, &f64)| {
             if *weight > 0.0 { given.map_or(1.0, |own| own.values.get(row)) } else { 0.0 }
         };
-        let values = Buffer::collect(weights.iter().enumerate().map(own))?;
+        let values = runner.collect(weights.iter().enumerate().map(own))?;
         let kind = given.map_or(WeightKind::Frequency, |own| own.kind);
         let data = Data {
             weights: Some(Weights { values: values[..].into(), kind }),

@@ -97,9 +97,9 @@ pub(super) fn run(task: &Task, steps: &[Step], runner: &Runner) -> Result<Option
 /// The weights without some rows, adding to 1 again.
 fn without(weights: &[f64], fold: &[usize], runner: &Runner) -> Result<Buffer<f64>> {
     let mut rest = runner.collect(weights.iter().copied())?;
-    fold.iter().for_each(|&row| rest[row] = 0.0);
-    let total = runner.team.total(rest.iter().sum())?;
-    rest.iter_mut().for_each(|weight| *weight /= total);
+    runner.each(fold.iter(), |&row| rest[row] = 0.0)?;
+    let total = runner.team.total(runner.add_up(rest.iter().copied())?)?;
+    runner.runs(0..rest.len(), |run| rest[run].iter_mut().for_each(|weight| *weight /= total))?;
     Ok(rest)
 }
 
@@ -132,7 +132,9 @@ fn each_step(
         let mut values = Buffer::zeros(steps.len() * indices * rows)?;
         let (mut rest, count) = (&mut values[..], steps.len() * indices);
         let mut vectors: Vec<_> = (0..count).filter_map(|_| rest.split_off_mut(..rows)).collect();
-        vectors.iter_mut().for_each(|vector| vector[..offset.len()].copy_from_slice(offset));
+        for vector in &mut vectors {
+            runner.fill(&mut vector[..offset.len()], offset.iter().copied())?;
+        }
         add_indices(design, steps, cols, &mut vectors, runner)?;
         for vectors in vectors.chunks_mut(indices) {
             scores.push(score(vectors)?);
@@ -150,7 +152,7 @@ fn score_rows(
     runner: &Runner,
 ) -> Result<Vec<f64>> {
     let own = |values: &[f64], scale: f64| {
-        Buffer::collect(fold[..values.len().min(fold.len())].iter().map(|&row| values[row] * scale))
+        runner.collect(fold[..values.len().min(fold.len())].iter().map(|&row| values[row] * scale))
     };
     let (y, weights, offset) =
         (own(&task.y, 1.0)?, own(&task.weights, size.recip())?, own(&task.offset, 1.0)?);
@@ -161,7 +163,7 @@ fn score_rows(
         _ if labels.is_empty() && measure == Measure::Deviance => Ok(2.0
             * RowLoss::new(family, classes, [&y, &weights]).evaluate(indices, &mut [], runner)?),
         _ => {
-            to_means(family, indices, runner.level);
+            to_means(family, indices, runner)?;
             let of_row = |(row, (&y, weight)): (usize, (&f64, &f64))| {
                 let (mean, own) =
                     (|k: usize| indices[k][row], labels.iter().position(|label| *label == y));
@@ -183,11 +185,11 @@ fn score_rows(
                         ),
                     }
             };
-            Ok(y.iter().zip(weights.iter()).enumerate().map(of_row).sum())
+            runner.add_up(y.iter().zip(weights.iter()).enumerate().map(of_row))
         }
     };
     let (cols, mut scores) = (support(steps), Vec::new());
-    task.design.select(fold, &cols, &mut |design| {
+    task.design.select(fold, &cols, runner, &mut |design| {
         scores = each_step((design, &offset), (steps, &cols), runner, &mut score)?;
         Ok(())
     })?;
@@ -218,7 +220,7 @@ fn score_times(
             .collect());
     }
     let mut weights = Buffer::zeros(task.weights.len())?;
-    fold.iter().for_each(|&row| weights[row] = 1.0);
+    runner.each(fold.iter(), |&row| weights[row] = 1.0)?;
     let (sets, mut parts) = (task.cox_loss(&weights, runner)?.sets, Buffer::zeros(fold.len())?);
     each_step(design, (steps, &all), runner, |indices| {
         let comparison = Comparison::new(&sets, &[Vector::from(&*indices[0])], runner)?;

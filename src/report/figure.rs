@@ -4,12 +4,17 @@ use std::ops::Range;
 
 use plotters::prelude::*;
 
+use crate::engine::runner::Runner;
 use crate::error::{Result, error};
 use crate::text::{exact, printable, significant};
 
 /// The size of the picture, and the width of the part that holds a legend.
 const SIZE: (u32, u32) = (840, 520);
 const LEGEND: u32 = 190;
+
+/// More dots than this are thinned, on a grid whose cells are about 11 pixels wide.
+const MOST_DOTS: usize = 1500;
+const GRID: [usize; 2] = [48, 36];
 
 /// The most characters in a legend's entry, and in any other text.
 const LONGEST: [usize; 2] = [22, 80];
@@ -35,7 +40,7 @@ pub enum Mark {
     Line(Vec<Point>),
     /// The area between two lines.
     Band([Vec<Point>; 2]),
-    /// A dot for each point.
+    /// A dot for each point: see [`Self::dots`].
     Dots(Vec<Point>),
 }
 
@@ -65,6 +70,28 @@ pub struct Figure<'a> {
 }
 
 impl Mark {
+    /// Dots. Many are thinned to one in each cell of a grid, so that the rare ones stay.
+    pub fn dots(
+        points: impl ExactSizeIterator<Item = Point> + Clone,
+        runner: &Runner,
+    ) -> Result<Self> {
+        if points.len() <= MOST_DOTS {
+            return Ok(Self::Dots(points.collect()));
+        }
+        let points = points.filter(is_finite);
+        let [xs, ys] = runner
+            .fold(points.clone(), [NO_RANGE; 2], |[xs, ys], (x, y)| [widen(xs, x), widen(ys, y)])?;
+        let cell = |value: f64, (low, high): Point, cells: usize| {
+            (((value - low) / (high - low) * cells as f64) as usize).min(cells - 1)
+        };
+        let (mut taken, mut kept) = ([[false; GRID[1]]; GRID[0]], Vec::new());
+        runner.each(points, |point @ (x, y)| {
+            let taken = &mut taken[cell(x, xs, GRID[0])][cell(y, ys, GRID[1])];
+            kept.extend((!std::mem::replace(taken, true)).then_some(point));
+        })?;
+        Ok(Self::Dots(kept))
+    }
+
     fn points(&self) -> impl Iterator<Item = Point> {
         let parts = match self {
             Self::Line(points) | Self::Dots(points) => std::slice::from_ref(points),
@@ -74,14 +101,25 @@ impl Mark {
     }
 }
 
+fn is_finite((x, y): &Point) -> bool {
+    x.is_finite() && y.is_finite()
+}
+
 fn finite(points: &[Point]) -> impl Iterator<Item = Point> {
-    points.iter().copied().filter(|(x, y)| x.is_finite() && y.is_finite())
+    points.iter().copied().filter(is_finite)
+}
+
+/// The least and the greatest of no values.
+pub const NO_RANGE: Point = (f64::INFINITY, f64::NEG_INFINITY);
+
+/// The same with one more value.
+pub fn widen((low, high): Point, value: f64) -> Point {
+    (low.min(value), high.max(value))
 }
 
 /// The range of some values with a margin on each side, which is never empty.
 fn range_of(values: impl Iterator<Item = f64>, margin: f64) -> Range<f64> {
-    let widen = |(low, high): Point, value: f64| (low.min(value), high.max(value));
-    let (low, high) = values.fold((f64::INFINITY, f64::NEG_INFINITY), widen);
+    let (low, high) = values.fold(NO_RANGE, widen);
     let (low, high) = if low <= high { (low.max(-1e300), high.min(1e300)) } else { (0.0, 1.0) };
     let least = (1e-9 * low.abs()).max(1e-300);
     let pad = if high - low > least { margin * (high - low) } else { 0.05 * low.abs().max(1.0) };
@@ -169,18 +207,8 @@ impl Figure<'_> {
                     outline.extend(thinned(upper, pixel).into_iter().rev());
                     area.draw(&Polygon::new(outline, shade))?;
                 }
-                Mark::Dots(points) => {
-                    // Many dots are thinned to one in each square, so that the rare ones stay.
-                    let side = if points.len() > 1500 { 11 } else { 1 };
-                    let mut taken = vec![false; (SIZE.0 * SIZE.1) as usize];
-                    for point in finite(points) {
-                        let (x, y) = pixel(&point);
-                        let square = taken.get_mut((y / side * SIZE.0 as i32 + x / side) as usize);
-                        if square.is_some_and(|taken| !std::mem::replace(taken, true)) {
-                            area.draw(&Circle::new(point, 2, dot.filled()))?;
-                        }
-                    }
-                }
+                Mark::Dots(points) => finite(points)
+                    .try_for_each(|at| area.draw(&Circle::new(at, 2, dot.filled())))?,
             }
             let Some(label) = label else { continue };
             match mark {

@@ -15,7 +15,6 @@ use crate::engine::runner::Runner;
 use crate::error::Result;
 use crate::math::column::{Column, ROWS, Span, pieces, sum_rows};
 use crate::math::elementary::{exp, ln};
-use crate::math::simd::Level;
 use crate::options::Ties;
 
 /// What a step's risk set amounts to.
@@ -68,17 +67,19 @@ impl Risk {
 
 impl RiskSets {
     /// The least upper bound of the log-likelihood, where each step's events hold all its risk.
-    pub fn saturated(&self, ties: Ties, level: Level) -> f64 {
+    pub fn saturated(&self, ties: Ties, runner: &Runner) -> Result<f64> {
         let part = |steps: &[Step]| {
             let (mut deaths, mut counts) = (Column::filled(1.0), Column::filled(1.0));
             for (k, step) in steps.iter().enumerate() {
                 (deaths[k], counts[k]) = (step.deaths, self.tied(step, ties));
             }
-            sum_rows!(Span::new(level, steps.len()), i => {
+            sum_rows!(Span::new(runner.level, steps.len()), i => {
                 deaths.at(i) * (Efron::new(counts.at(i), i.splat(1.0)).log - ln(deaths.at(i)))
             })
         };
-        self.steps.chunks(ROWS).map(part).sum()
+        pieces(0..self.steps.len(), ROWS)
+            .map(|own| runner.cover(own.clone()).map(|()| part(&self.steps[own])))
+            .sum()
     }
 
     /// The events that share a step under a rule. Breslow's takes them as one.
@@ -125,7 +126,7 @@ impl<'a> Hazards<'a> {
     /// Turns the indices into risks, sums them over each set, and returns the log-likelihood.
     pub fn update(&mut self, runner: &Runner) -> Result<f64> {
         let sets = self.sets;
-        self.units = Units::of(sets, &mut self.risk)?;
+        self.units = Units::of(sets, &mut self.risk, runner)?;
         if self.units.has_tree() {
             self.past = Past::new(sets, &self.units)?;
         }
@@ -215,7 +216,8 @@ impl<'a> Hazards<'a> {
                 let deaths = weigh(k, step, own);
                 history.advance(k, Row([deaths * own.hazard()]));
                 let shared = if has_exits {
-                    step.joining().for_each(|place| expected[place] = history.of(place).0[0]);
+                    runner
+                        .each(step.joining(), |place| expected[place] = history.of(place).0[0])?;
                     0.0
                 } else {
                     history.of(step.joining().start).0[0]
@@ -226,16 +228,17 @@ impl<'a> Hazards<'a> {
                 parts[2 * (k - first) + 1] = [shared - spared, deaths / step.deaths];
             }
             // A loop over each step's few places would mispredict its end.
-            let places = sets.places(first..end);
-            runner.cover(places.clone())?;
-            let inputs = sets.marks[places.clone()].iter().zip(&risk[places.clone()]);
-            let outputs = expected[places.clone()].iter_mut().zip(&mut residual[places.clone()]);
-            let weights = sets.weights.as_deref().map_or(&[][..], |own| &own[places]);
-            for (k, ((&mark, risk), (expected, residual))) in inputs.zip(outputs).enumerate() {
-                let [shared, events] = parts[(mark as usize - 2 * first).min(2 * ROWS)];
-                *expected = risk * if has_exits { *expected + shared } else { shared };
-                *residual = events * weights.get(k).unwrap_or(&1.0) - *expected;
-            }
+            runner.runs(sets.places(first..end), |places| {
+                let inputs = sets.marks[places.clone()].iter().zip(&risk[places.clone()]);
+                let outputs =
+                    expected[places.clone()].iter_mut().zip(&mut residual[places.clone()]);
+                let weights = sets.weights.as_deref().map_or(&[][..], |own| &own[places]);
+                for (k, ((&mark, risk), (expected, residual))) in inputs.zip(outputs).enumerate() {
+                    let [shared, events] = parts[(mark as usize - 2 * first).min(2 * ROWS)];
+                    *expected = risk * if has_exits { *expected + shared } else { shared };
+                    *residual = events * weights.get(k).unwrap_or(&1.0) - *expected;
+                }
+            })?;
         }
         Ok(())
     }

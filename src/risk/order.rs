@@ -8,7 +8,6 @@ use crate::engine::pass::Pass;
 use crate::engine::runner::Runner;
 use crate::engine::scan::tally;
 use crate::engine::sort::{self, Item, check_length, sort};
-use crate::engine::team::Team;
 use crate::error::Result;
 use crate::memory::ensure_room;
 
@@ -36,13 +35,12 @@ impl Order {
         // which then faults in no fresh pages.
         ensure_room(64 * sample.rows.min(1 << 17))?;
         let mut items = censored_then_events(sample, runner)?;
-        let mut spare = Buffer::zeros(items.len())?;
+        let mut spare = runner.scattered(items.len())?;
         sort(&mut items, &mut spare, runner)?;
-        let mut times = rank(&mut items)?;
-        runner.poll()?;
-        let tolerance = tolerance(&times, &runner.team)?;
-        if snap(&mut times, tolerance) {
-            regroup(&mut items, &times);
+        let mut times = rank(&mut items, runner)?;
+        let tolerance = tolerance(&times, runner)?;
+        if snap(&mut times, tolerance, runner)? {
+            regroup([&mut items, &mut spare], &times, runner)?;
         }
         for labels in labels.iter().rev() {
             sort::rekey(&mut items, |item| labels.get(item.row as usize), runner)?;
@@ -88,22 +86,22 @@ fn censored_then_events(sample: &Sample, runner: &Runner) -> Result<Buffer<Item>
 }
 
 /// Moves each item's time from its key to its tag, and returns the distinct times.
-fn rank(items: &mut [Item]) -> Result<Buffer<f64>> {
+fn rank(items: &mut [Item], runner: &Runner) -> Result<Buffer<f64>> {
     let mut times = Buffer::zeros(items.len())?;
     let (slots, mut count, mut last) = (&mut times[..], 0, 0);
-    for item in items {
+    runner.each(items.iter_mut(), |item| {
         count += usize::from(item.key != last);
         (slots[count - 1], last) = (sort::value(!item.key), item.key);
         (item.key, item.tag) = (0, item.tag + 2 * (count as u32 - 1));
-    }
+    })?;
     times.truncate(count);
     Ok(times)
 }
 
 /// The typical time is the mean size of the distinct ones. A far origin, as of a timestamp, or one
 /// huge value would make that too large, so it is at most a hundred times their spread.
-fn tolerance(times: &[f64], team: &Team) -> Result<f64> {
-    let sizes = times.iter().map(|time| time.abs()).sum();
+fn tolerance(times: &[f64], runner: &Runner) -> Result<f64> {
+    let (sizes, team) = (runner.add_up(times.iter().map(|time| time.abs()))?, &runner.team);
     let [sizes, count] = team.totals([sizes, times.len() as f64])?;
     if count == 0.0 {
         return Ok(0.0);
@@ -116,25 +114,30 @@ fn tolerance(times: &[f64], team: &Team) -> Result<f64> {
 
 /// Moves each time to the first of those that it is tied with, and says whether any moved. Ties do
 /// not chain, or a hundred million distinct times would all be one.
-fn snap(times: &mut [f64], tolerance: f64) -> bool {
+fn snap(times: &mut [f64], tolerance: f64, runner: &Runner) -> Result<bool> {
     let (mut first, mut moved) = (f64::NEG_INFINITY, false);
-    for time in times.iter_mut().rev() {
+    runner.each(times.iter_mut().rev(), |time| {
         if *time - first <= tolerance {
             (*time, moved) = (first, true);
         }
         first = *time;
-    }
-    moved
+    })?;
+    Ok(moved)
 }
 
 /// Gives the rows of times that were snapped together one rank, and their events the last places.
-fn regroup(items: &mut [Item], times: &[f64]) {
-    let time = |item: &Item| times[item.tag as usize / 2];
+fn regroup([items, spare]: [&mut [Item]; 2], times: &[f64], runner: &Runner) -> Result<()> {
+    let (time, mut done) = (|item: &Item| times[item.tag as usize / 2], 0);
     for tied in items.chunk_by_mut(|a, b| time(a) == time(b)) {
         let rank = tied[0].tag & !1;
         if tied[tied.len() - 1].tag & !1 != rank {
-            tied.iter_mut().for_each(|item| item.tag = rank | item.tag & 1);
-            tied.sort_unstable_by_key(|item| (item.tag, item.row));
+            let order = |item: &Item| f64::from(item.tag << 31 | item.row);
+            sort::rekey(tied, order, runner)?;
+            sort(tied, spare, runner)?;
+            runner.each(tied.iter_mut(), |item| (item.key, item.tag) = (0, rank | item.tag & 1))?;
         }
+        runner.cover(done..done + tied.len())?;
+        done += tied.len();
     }
+    Ok(())
 }

@@ -87,8 +87,7 @@ impl<'a> Partial<'a> {
     /// Writes xθ for each place.
     pub fn combine(&self, theta: &[f64], out: &mut [f64]) -> Result<()> {
         if theta.iter().all(|own| *own == 0.0) {
-            out.fill(0.0);
-            return Ok(());
+            return self.runner.runs(0..out.len(), |run| out[run].fill(0.0));
         }
         self.x.map(out, self.runner, &|span, columns, out| combine(span, columns, theta, out))
     }
@@ -176,11 +175,9 @@ impl<'a> Partial<'a> {
                 }
             }
             if let Some(turn) = turn {
-                let before = |end| sets.steps.partition_point(|step| step.joining().end <= end);
-                let steps = before(places.start)..before(places.end);
-                space.prepare::<N>(sets, steps.clone(), x)?;
+                space.prepare::<N>(sets, sets.ending_among(places.clone()), x)?;
                 turn.wait();
-                let count = space.sweep(hazards, steps, x, &mut lock(&carried), &weigh);
+                let count = space.sweep(hazards, places, x, &mut lock(&carried), &weigh);
                 drop(turn);
                 space.square::<N>(count, &mut sums[width + square..])?;
             }
@@ -219,11 +216,11 @@ impl Space {
         Ok(())
     }
 
-    /// Writes the means and the gaps of some steps, and returns how many rows they fill.
+    /// Writes the means and the gaps of the steps that end among some places, and counts their rows.
     fn sweep<const N: usize>(
         &mut self,
         hazards: &Hazards,
-        steps: Range<usize>,
+        places: Range<usize>,
         x: &[f64],
         carried: &mut [Carried<N>],
         weigh: impl Fn(usize, &Step, &Risk) -> f64,
@@ -236,8 +233,8 @@ impl Space {
             let x = &x[window * N..];
             count = dispatch!(self.tile.span.level, _simd => {
                 let mut count = 0;
-                hazards.units.sweep(
-                    (hazards.sets, steps.clone()),
+                hazards.units.sweep_places(
+                    (hazards.sets, places.clone()),
                     total,
                     #[inline(always)]
                     |place| Row::of(&x[place * width..]) * risk[place],

@@ -9,10 +9,13 @@ use super::sums::{Past, Row};
 use crate::buffer::Buffer;
 use crate::engine::runner::Runner;
 use crate::error::Result;
-use crate::math::column::{ROWS, pieces};
+use crate::math::column::pieces;
 
 /// The columns that are worked on together.
 const SPAN: usize = 4;
+
+/// The residuals of a row that has none.
+const UNDEFINED: Row<SPAN> = Row([f64::NAN; SPAN]);
 
 /// Some columns of the sorted copy.
 struct Window<'a> {
@@ -50,13 +53,11 @@ fn by_windows(
         let mut window =
             Window { values: &mut x.values[columns.start..], width, len: columns.len() };
         let (kept, mut total) = (&mut kept[..], hazards.units.start()?);
-        for steps in pieces(0..sets.steps.len(), ROWS) {
-            runner.cover(sets.places(steps.clone()))?;
+        runner.runs(0..risk.len(), |places| {
             let value = |place: usize| window.get(place) * risk[place];
-            hazards
-                .units
-                .sweep((sets, steps), &mut total, value, |k, _, sums| kept[k] = keep(k, sums));
-        }
+            let store = |k: usize, _: &Step, sums| kept[k] = keep(k, sums);
+            hazards.units.sweep_places((sets, places), &mut total, value, store);
+        })?;
         rewrite(&mut window, kept)?;
     }
     Ok(())
@@ -71,14 +72,14 @@ impl<'a> Partial<'a> {
         by_windows(&mut self.x, (&hazards, self.runner), mean, |window, means| {
             let mut next = 0;
             for (step, &mean) in sets.steps.iter().zip(means) {
-                (next..step.events().start)
-                    .for_each(|place| window.set(place, Row([f64::NAN; SPAN])));
-                step.events().for_each(|place| window.set(place, window.get(place) - mean));
-                self.runner.cover(next..step.events().end)?;
+                for place in next..step.events().end {
+                    let centre = if place < step.events().start { UNDEFINED } else { mean };
+                    window.set(place, window.get(place) - centre);
+                    self.runner.pace(place)?;
+                }
                 next = step.events().end;
             }
-            (next..sets.rows.len()).for_each(|place| window.set(place, Row([f64::NAN; SPAN])));
-            Ok(())
+            self.runner.each(next..sets.rows.len(), |place| window.set(place, UNDEFINED))
         })?;
         Ok(self.x)
     }
@@ -100,12 +101,11 @@ impl<'a> Partial<'a> {
                 let (mut history, mut next) = (past.history(sets, &hazards.units), sets.rows.len());
                 for (k, step) in sets.steps.iter().enumerate().rev() {
                     (step.joining().end..next).for_each(|place| window.set(place, Row::ZERO));
-                    self.runner.cover(step.joining().start..next)?;
                     next = step.joining().start;
                     let (own, counts) = (&risks[k], f64::from(!risks[k].is_decided(step)));
-                    let events = step
-                        .events()
-                        .fold(Row::ZERO, |sum, place| sum + window.get(place) * risk[place]);
+                    let events = self.runner.fold(step.events(), Row::ZERO, |sum, place| {
+                        sum + window.get(place) * risk[place]
+                    })?;
                     let (means @ [mean, gap], deaths) =
                         (own.means([totals[k], events]), counts * step.deaths);
                     history.advance(k, own.drift(means) * deaths);
@@ -113,12 +113,14 @@ impl<'a> Partial<'a> {
                         let score =
                             window.get(place) * residual[place] + history.of(place) * risk[place];
                         window.set(place, score);
+                        self.runner.pace(place)?;
                     }
                     let spared = (mean * own.lag + gap * own.scatter) * (deaths * own.inverse);
                     for place in step.events() {
                         let score = window.get(place) * residual[place]
                             - mean * (counts * sets.weight(place));
                         window.set(place, score + (history.of(place) - spared) * risk[place]);
+                        self.runner.pace(place)?;
                     }
                 }
                 (0..next).for_each(|place| window.set(place, Row::ZERO));

@@ -4,6 +4,8 @@
 //! it the rows with a lower x'd have no risk beside the event, so the likelihood is that of a model
 //! with a stratum for each *level* of x'd.
 
+use std::iter::repeat;
+
 use std::ops::Range;
 
 use super::partial::Partial;
@@ -60,13 +62,12 @@ impl Levels {
         let mut levels = Self::raw(sample, directions, runner)?;
         for (levels, direction) in levels.0.iter_mut().zip(directions) {
             let item = |(row, &level)| Item { key: sort::key(level), row: row as u32, tag: 0 };
-            let mut items = Buffer::collect(levels.iter().enumerate().map(item))?;
-            sort(&mut items, &mut Buffer::zeros(levels.len())?, runner)?;
+            let mut items = runner.collect(levels.iter().enumerate().map(item))?;
+            sort(&mut items, &mut runner.scattered(levels.len())?, runner)?;
             let near =
                 |a: &Item, b: &Item| sort::value(b.key) - sort::value(a.key) <= direction.tolerance;
-            for run in items.chunk_by(near) {
-                run.iter().for_each(|item| levels[item.row as usize] = sort::value(run[0].key));
-            }
+            let firsts = items.chunk_by(near).flat_map(|run| run.iter().zip(repeat(run[0].key)));
+            runner.each(firsts, |(item, first)| levels[item.row as usize] = sort::value(first))?;
         }
         Ok(levels)
     }

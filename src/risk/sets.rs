@@ -188,6 +188,12 @@ impl RiskSets {
         self.steps[steps.start].joining().start..self.steps[steps.end - 1].joining().end
     }
 
+    /// The steps whose last place is among some places.
+    pub fn ending_among(&self, places: Range<usize>) -> Range<usize> {
+        let before = |end| self.steps.partition_point(|step| step.joining().end <= end);
+        before(places.start)..before(places.end)
+    }
+
     /// Whether any place leaves before the risk set starts afresh.
     pub fn has_leavers(&self) -> bool {
         !self.leavers.is_empty()
@@ -220,6 +226,7 @@ impl RiskSets {
             a.key == b.key && others.iter().all(same)
         };
         let most = if others.is_empty() { items.chunk_by(together).count() } else { items.len() };
+        runner.poll()?;
         let mut steps = Buffer::zeros(items.len().min(most.saturating_mul(times.len())) + 1)?;
         let (mut strata, mut marks) = (Buffer::zeros(most)?, Buffer::zeros(items.len())?);
         let (slots, marked) = (&mut steps[..], &mut marks[..]);
@@ -254,7 +261,8 @@ impl RiskSets {
         steps.truncate(count as usize);
         strata.truncate(number);
         if let Some(weights) = self.weights.as_deref() {
-            steps.iter_mut().for_each(|step| step.deaths = weights[step.events()].iter().sum());
+            runner
+                .each(steps.iter_mut(), |step| step.deaths = weights[step.events()].iter().sum())?;
         }
         (self.steps, self.strata, self.marks) = (steps, strata, marks);
         Ok(())
@@ -264,7 +272,7 @@ impl RiskSets {
     fn delay(&mut self, order: &mut Order, entry: &Vector, runner: &Runner) -> Result<()> {
         let (len, never) = (self.rows.len(), self.steps.len() as u32);
         let (mut leavers, mut idle) = (Buffer::zeros(len)?, Buffer::zeros(len)?);
-        let mut exits = Buffer::collect(std::iter::repeat_n(never, len))?;
+        let mut exits = runner.collect(std::iter::repeat_n(never, len))?;
         let (times, mut left, mut idlers) = (&order.times[..], 0, 0);
         for stratum in self.strata.iter() {
             let steps = &mut self.steps[stratum.steps()];
@@ -277,6 +285,7 @@ impl RiskSets {
                 let gone = own.min(entry.get(items[k].row as usize) + order.tolerance);
                 items[count] = Item { key: !sort::key(gone), row: (first + k) as u32, tag: 0 };
                 count += usize::from(gone >= earliest);
+                runner.pace(first + k)?;
             }
             sort(&mut items[..count], &mut order.spare, runner)?;
             let (leavers, exits, mut waiting) = (&mut leavers[..], &mut exits[..], &items[..count]);
@@ -292,6 +301,7 @@ impl RiskSets {
                     } else {
                         (idle[idlers], idlers) = (item.row, idlers + 1);
                     }
+                    runner.pace(left + idlers)?;
                 }
                 live -= left - before;
                 if live == 0 {
@@ -300,6 +310,7 @@ impl RiskSets {
                 }
                 step.left = 2 * left as u32 + u32::from(live == 0);
                 live += step.joining().len() - (idlers - idle_before);
+                runner.pace(k)?;
             }
         }
         leavers.truncate(left);

@@ -50,19 +50,17 @@ impl<'a> Sorted<'a> {
         let mut places = runner.collect(std::iter::repeat_n(NOWHERE, sample.rows))?;
         let slots = &mut places[..];
         runner.each(sets.rows.iter().zip(0..), |(&row, place)| slots[row as usize] = place)?;
-        Ok(Self { sample, width, values: Buffer::zeros(sets.rows.len() * width + WINDOW)?, places })
+        Ok(Self {
+            sample,
+            width,
+            values: runner.scattered(sets.rows.len() * width + WINDOW)?,
+            places,
+        })
     }
 
     /// The working columns.
     pub fn new(sample: &'a Sample<'a>, sets: &RiskSets, runner: &Runner) -> Result<Self> {
         let mut sorted = Self::zeros(sample, sets, sample.equations[0].basis.kept().len(), runner)?;
-        if let Buffer::Mapped(..) = sorted.values {
-            // Otherwise the first few rows would touch every page, with no chance to cancel.
-            runner.run(8 * sorted.values.len(), sorted.values.chunks_mut(1 << 18), &|pages| {
-                pages.iter_mut().step_by(512).for_each(|cell| *cell = 0.0);
-                Ok(())
-            })?;
-        }
         let (width, places) = (sorted.width, &sorted.places[..]);
         // Threads write rows that lie anywhere, and no two write the same one.
         let cells = &*<[AtomicU64]>::mut_from_bytes(sorted.values.as_mut_bytes())

@@ -68,6 +68,12 @@ impl<const N: usize> Total<N> {
     /// An empty sum.
     pub const ZERO: Self = Self { high: Row::ZERO, low: Row::ZERO };
 
+    /// The sum, with any error that was kept.
+    #[inline(always)]
+    pub(super) fn sum(&self) -> Row<N> {
+        self.high + self.low
+    }
+
     /// Adds a value, and if `exact` keeps the error too, by Knuth's two-sum.
     #[inline(always)]
     fn add(&mut self, value: Row<N>, exact: bool) {
@@ -163,8 +169,25 @@ impl RiskSets {
     ) {
         let mut total = *carried;
         for (k, step) in steps.clone().zip(&self.steps[steps]) {
+            let events = self.join::<N, EXACT>((k, step.joining(), fades), &mut total, &value);
+            visit(k, step, [if EXACT { total.sum() } else { total.high }, events]);
+        }
+        *carried = total;
+    }
+
+    /// Adds some places of step `k` to the total, and returns the sum over the events among them. The
+    /// first of its places brings the total over from the step before.
+    #[inline(always)]
+    pub(super) fn join<const N: usize, const EXACT: bool>(
+        &self,
+        (k, places, fades): (usize, Range<usize>, &[f64]),
+        total: &mut Total<N>,
+        value: impl Fn(usize) -> Row<N>,
+    ) -> Row<N> {
+        let step = &self.steps[k];
+        if places.start == step.joining().start {
             if step.is_fresh() {
-                total = Total::ZERO;
+                *total = Total::ZERO;
             } else if !EXACT && let Some(&fade) = fades.get(k) {
                 total.high = total.high * fade;
             }
@@ -173,18 +196,18 @@ impl RiskSets {
                     total.add(value(place as usize) * -1.0, EXACT);
                 }
             }
-            for place in step.censored() {
-                total.add(value(place), EXACT);
-            }
-            let mut events = Row::ZERO;
-            for place in step.events() {
-                let own = value(place);
-                total.add(own, EXACT);
-                events = events + own;
-            }
-            visit(k, step, [if EXACT { total.high + total.low } else { total.high }, events]);
         }
-        *carried = total;
+        let (split, mut events) =
+            (step.events().start.min(places.end).max(places.start), Row::ZERO);
+        for place in places.start..split {
+            total.add(value(place), EXACT);
+        }
+        for place in split..places.end {
+            let own = value(place);
+            total.add(own, EXACT);
+            events = events + own;
+        }
+        events
     }
 }
 

@@ -11,6 +11,7 @@ use std::ops::Range;
 use super::sets::{RiskSets, Step, Stratum};
 use super::sums::{Row, Total};
 use crate::buffer::Buffer;
+use crate::engine::runner::Runner;
 use crate::error::Result;
 
 /// No risk is further than e to this power from its unit, so that squares of risks are doubles.
@@ -18,6 +19,9 @@ pub const WIDEST: f64 = 300.0;
 
 /// A sum of 32 digits keeps half of them after it has held a risk e to this power above the rest.
 const WIDEST_LEAVING: f64 = 36.0;
+
+/// A step with more places than this is swept in parts.
+const LONG_STEP: usize = 512;
 
 /// See the module. It is empty if no index is large.
 #[derive(Default)]
@@ -37,53 +41,59 @@ pub struct Units {
 pub struct Carried<const N: usize> {
     total: Total<N>,
     tree: Tree<N>,
+    /// The sum over the events so far of a long step that has been begun.
+    events: Row<N>,
 }
 
 impl Units {
     /// The units for some indices, each of which is then measured from that of the step it joins.
-    pub fn of(sets: &RiskSets, index: &mut [f64]) -> Result<Self> {
+    pub fn of(sets: &RiskSets, index: &mut [f64], runner: &Runner) -> Result<Self> {
         let mut units = Self::default();
         if is_mild(sets, index) {
             return Ok(units);
         }
         units.shifts = Buffer::zeros(sets.steps.len())?;
         if sets.exits.is_empty() {
-            units.follow_joiners(sets, index)?;
+            units.follow_joiners(sets, index, runner)?;
         } else {
-            units.follow_leavers(sets, index)?;
+            units.follow_leavers(sets, index, runner)?;
         }
         for (step, shift) in sets.steps.iter().zip(units.shifts.iter()) {
             index[step.joining()].iter_mut().for_each(|own| *own -= shift);
+            runner.cover(step.joining())?;
         }
         index.iter_mut().for_each(|own| *own = own.clamp(f64::MIN, WIDEST));
         Ok(units)
     }
 
-    fn follow_joiners(&mut self, sets: &RiskSets, index: &[f64]) -> Result<()> {
+    fn follow_joiners(&mut self, sets: &RiskSets, index: &[f64], runner: &Runner) -> Result<()> {
         self.fades = Buffer::zeros(sets.steps.len())?;
         let mut highest = f64::MIN;
         for (k, step) in sets.steps.iter().enumerate() {
             let before = if step.is_fresh() { f64::MIN } else { highest };
             highest = index[step.joining()].iter().fold(before, |most, own| most.max(*own));
             (self.shifts[k], self.fades[k]) = (highest, (before - highest).exp());
+            runner.cover(step.joining())?;
         }
         Ok(())
     }
 
-    fn follow_leavers(&mut self, sets: &RiskSets, index: &[f64]) -> Result<()> {
+    fn follow_leavers(&mut self, sets: &RiskSets, index: &[f64], runner: &Runner) -> Result<()> {
         (self.ends, self.scales) = (Buffer::zeros(index.len())?, Buffer::zeros(index.len())?);
         let len = sets.steps.len();
         let mut fresh = len;
         for (k, step) in sets.steps.iter().enumerate().rev() {
             step.joining().for_each(|place| self.ends[place] = sets.exit(place).min(fresh) as u32);
             fresh = if step.is_fresh() { k } else { fresh };
+            runner.cover(step.joining())?;
         }
-        let mut highest = Buffer::collect(std::iter::repeat_n(f64::MIN, len))?;
+        let mut highest = runner.collect(std::iter::repeat_n(f64::MIN, len))?;
         for (k, step) in sets.steps.iter().enumerate() {
             for place in step.joining() {
                 for node in holding(len - self.ends[place] as usize, len) {
                     highest[node] = highest[node].max(index[place]);
                 }
+                runner.pace(place)?;
             }
             let shift = covering(len - k).map(|node| highest[node]).fold(f64::MIN, f64::max);
             step.joining().for_each(|place| self.scales[place] = shift.min(index[place] + WIDEST));
@@ -111,7 +121,7 @@ impl Units {
 
     /// The start of a [`Self::sweep`].
     pub fn start<const N: usize>(&self) -> Result<Carried<N>> {
-        Ok(Carried { total: Total::ZERO, tree: self.tree()? })
+        Ok(Carried { total: Total::ZERO, tree: self.tree()?, events: Row::ZERO })
     }
 
     /// As [`RiskSets::sweep`] on some of the steps, for values that are multiples of the risks.
@@ -119,7 +129,7 @@ impl Units {
     pub fn sweep<const N: usize>(
         &self,
         (sets, steps): (&RiskSets, Range<usize>),
-        Carried { total, tree }: &mut Carried<N>,
+        Carried { total, tree, .. }: &mut Carried<N>,
         value: impl Fn(usize) -> Row<N>,
         mut visit: impl FnMut(usize, &Step, [Row<N>; 2]),
     ) {
@@ -139,6 +149,50 @@ impl Units {
             }
             visit(k, step, [tree.sum(len - k, self.shifts[k]), events]);
         }
+    }
+
+    /// The same on the steps that end among some places, which follow those of the call before. A long
+    /// step is summed as its places come, so no call takes long, and each reads rows that are in cache.
+    #[inline(always)]
+    pub fn sweep_places<const N: usize>(
+        &self,
+        (sets, places): (&RiskSets, Range<usize>),
+        carried: &mut Carried<N>,
+        value: impl Fn(usize) -> Row<N>,
+        mut visit: impl FnMut(usize, &Step, [Row<N>; 2]),
+    ) {
+        let long = |k: usize| {
+            sets.steps.get(k).filter(|step| step.joining().len() > LONG_STEP && !self.has_tree())
+        };
+        let mut steps = sets.ending_among(places.clone());
+        if let Some(step) = long(steps.start).filter(|_| !steps.is_empty()) {
+            self.join_part((sets, steps.start, &places), carried, &value);
+            let events = std::mem::replace(&mut carried.events, Row::ZERO);
+            visit(steps.start, step, [carried.total.sum(), events]);
+            steps.start += 1;
+        }
+        self.sweep((sets, steps.clone()), carried, &value, visit);
+        if long(steps.end).is_some_and(|step| step.joining().start < places.end) {
+            self.join_part((sets, steps.end, &places), carried, &value);
+        }
+    }
+
+    /// Adds those of the places of step `k` that are among some.
+    #[inline(always)]
+    fn join_part<const N: usize>(
+        &self,
+        (sets, k, places): (&RiskSets, usize, &Range<usize>),
+        Carried { total, events, .. }: &mut Carried<N>,
+        value: impl Fn(usize) -> Row<N>,
+    ) {
+        let own = sets.steps[k].joining();
+        let part = (k, own.start.max(places.start)..own.end.min(places.end), &*self.fades);
+        let sum = if sets.has_leavers() {
+            sets.join::<N, true>(part, total, value)
+        } else {
+            sets.join::<N, false>(part, total, value)
+        };
+        *events = *events + sum;
     }
 
     /// Files the part of step `k` in a sum over time, which is in the inverse of the step's unit.

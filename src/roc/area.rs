@@ -40,7 +40,7 @@ impl Class {
         let mut items = Buffer::<Item>::zeros(len)?;
         let item = |(row, score)| Item { key: !sort::key(score), row: row as u32, tag: 0 };
         runner.fill(&mut items, rows.map(item))?;
-        sort(&mut items, &mut Buffer::zeros(len)?, runner)?;
+        sort(&mut items, &mut runner.scattered(len)?, runner)?;
         let weights = runner.collect(items.iter().map(|item| weight(item.row as usize)))?;
         Ok(Self {
             keys: runner.collect(items.iter().map(|item| item.key))?,
@@ -52,7 +52,7 @@ impl Class {
 
     fn of_keys(mut keys: Buffer<u64>, runner: &Runner) -> Result<Self> {
         let len = keys.len();
-        sort(&mut keys, &mut Buffer::zeros(len)?, runner)?;
+        sort(&mut keys, &mut runner.scattered(len)?, runner)?;
         Ok(Self { keys, weight: len as f64, ..Self::default() })
     }
 }

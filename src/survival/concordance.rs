@@ -3,6 +3,8 @@
 //! Each event is compared with the rest of its risk set, less the events that are tied with it. Equal
 //! indices count half. The variance is the sum of each row's, or each cluster's, squared influence.
 
+use std::iter::repeat;
+
 use crate::buffer::Buffer;
 use crate::covariance::{Count, meat};
 use crate::data::rows::Rows;
@@ -57,8 +59,8 @@ impl<'a> Comparison<'a> {
     /// Ranks the caller's rows by the first of `scores`, then by the next where it is equal.
     pub fn new(sets: &'a RiskSets, scores: &[Vector], runner: &Runner) -> Result<Self> {
         let len = sets.rows.len();
-        let mut items = Buffer::collect((0..len as u32).map(|row| Item { key: 0, row, tag: 0 }))?;
-        let (mut spare, mut ranks) = (Buffer::zeros(len)?, Buffer::zeros(len)?);
+        let mut items = runner.collect((0..len as u32).map(|row| Item { key: 0, row, tag: 0 }))?;
+        let (mut spare, mut ranks) = (runner.scattered(len)?, runner.scattered(len)?);
         let score =
             |scores: &Vector, item: &Item| scores.get(sets.rows[item.row as usize] as usize);
         for stratum in sets.strata.iter() {
@@ -70,10 +72,12 @@ impl<'a> Comparison<'a> {
             let same = |a: &Item, b: &Item| {
                 a.key == b.key && scores[1..].iter().all(|own| score(own, a) == score(own, b))
             };
-            for (rank, tied) in items.chunk_by(same).enumerate() {
-                tied.iter().for_each(|item| ranks[item.row as usize] = rank as u32);
-                runner.pace(rank)?;
-            }
+            let ranked = items
+                .chunk_by(same)
+                .zip(0..)
+                .flat_map(|(tied, rank)| tied.iter().zip(repeat(rank)));
+            runner.each(ranked, |(item, rank)| ranks[item.row as usize] = rank)?;
+            runner.cover(stratum.places())?;
         }
         Ok(Self { sets, ranks })
     }
@@ -82,7 +86,7 @@ impl<'a> Comparison<'a> {
     /// place's part as an event is added to `parts`, as its concordant and its comparable weight.
     pub fn as_events(&self, parts: &mut [Row<2>], runner: &Runner) -> Result<[f64; 3]> {
         let (sets, ranks, mut pairs) = (self.sets, &self.ranks[..], Row::ZERO);
-        self.by_strata(|stratum, tree| {
+        self.by_strata(runner, |stratum, tree| {
             let mut total = 0.0;
             let mut change = |tree: &mut Ranks, place: usize, sign: f64| {
                 tree.add(ranks[place] as usize, sign * sets.weight(place));
@@ -91,17 +95,18 @@ impl<'a> Comparison<'a> {
             };
             let mut at_risk = 0.0;
             for k in stratum.steps() {
-                poll(k, runner)?;
                 let step = &sets.steps[k];
-                self.leaving(stratum, k).for_each(|place| at_risk = change(tree, place, -1.0));
-                self.entering(k, step.censored())
-                    .for_each(|place| at_risk = change(tree, place, 1.0));
-                for place in step.events() {
+                runner.cover(step.joining())?;
+                runner
+                    .each(self.leaving(stratum, k), |place| at_risk = change(tree, place, -1.0))?;
+                let entering = self.entering(k, step.censored());
+                runner.each(entering, |place| at_risk = change(tree, place, 1.0))?;
+                runner.each(step.events(), |place| {
                     let [below, equal] = tree.around(ranks[place] as usize);
                     parts[place] = parts[place] + Row([below + 0.5 * equal, at_risk]);
                     pairs = pairs + Row([below, equal, at_risk]) * sets.weight(place);
-                }
-                step.events().for_each(|place| at_risk = change(tree, place, 1.0));
+                })?;
+                runner.each(step.events(), |place| at_risk = change(tree, place, 1.0))?;
             }
             Ok(())
         })?;
@@ -112,30 +117,34 @@ impl<'a> Comparison<'a> {
     /// when it leaves, less those that had when it joined.
     fn as_survivors(&self, parts: &mut [Row<2>], runner: &Runner) -> Result<()> {
         let (sets, ranks) = (self.sets, &self.ranks[..]);
-        self.by_strata(|stratum, tree| {
+        self.by_strata(runner, |stratum, tree| {
             let mut note = |tree: &Ranks, total: f64, place: usize, sign: f64| {
                 let [below, equal] = tree.around(ranks[place] as usize);
                 parts[place] = parts[place] + Row([total - below - 0.5 * equal, total]) * sign;
             };
             let mut total = 0.0;
             for k in stratum.steps() {
-                poll(k, runner)?;
                 let step = &sets.steps[k];
-                self.leaving(stratum, k).for_each(|place| note(tree, total, place, 1.0));
-                self.entering(k, step.censored()).for_each(|place| note(tree, total, place, -1.0));
-                step.events().for_each(|place| tree.add(ranks[place] as usize, sets.weight(place)));
+                runner.cover(step.joining())?;
+                runner.each(self.leaving(stratum, k), |place| note(tree, total, place, 1.0))?;
+                let entering = self.entering(k, step.censored());
+                runner.each(entering, |place| note(tree, total, place, -1.0))?;
+                let add = |place: usize| tree.add(ranks[place] as usize, sets.weight(place));
+                runner.each(step.events(), add)?;
                 total += step.deaths;
-                step.events().for_each(|place| note(tree, total, place, -1.0));
+                runner.each(step.events(), |place| note(tree, total, place, -1.0))?;
             }
-            self.staying(stratum, stratum.steps().end).enumerate().try_for_each(|(count, place)| {
-                note(tree, total, place, 1.0);
-                runner.pace(count)
-            })
+            let staying = self.staying(stratum, stratum.steps().end);
+            runner.each(staying, |place| note(tree, total, place, 1.0))
         })
     }
 
-    fn by_strata(&self, mut visit: impl FnMut(&Stratum, &mut Ranks) -> Result<()>) -> Result<()> {
-        let mut nodes = Buffer::zeros(self.ranks.len())?;
+    fn by_strata(
+        &self,
+        runner: &Runner,
+        mut visit: impl FnMut(&Stratum, &mut Ranks) -> Result<()>,
+    ) -> Result<()> {
+        let mut nodes = runner.scattered(self.ranks.len())?;
         self.sets.strata.iter().try_for_each(|own| visit(own, &mut Ranks(&mut nodes[own.places()])))
     }
 
@@ -158,10 +167,6 @@ impl<'a> Comparison<'a> {
         let places = run.iter().flat_map(|step| step.joining());
         places.filter(|&place| self.sets.exit(place) == self.sets.steps.len())
     }
-}
-
-fn poll(step: usize, runner: &Runner) -> Result<()> {
-    if step.is_multiple_of(1024) { runner.poll() } else { Ok(()) }
 }
 
 impl Fit {
@@ -189,11 +194,10 @@ impl Fit {
             comparison.as_survivors(&mut parts, runner)?;
             let (value, mut influences) =
                 ((concordant + 0.5 * tied) / pairs, Sorted::zeros(&sample, &sets, 1, runner)?);
-            for (place, (influence, Row([good, all]))) in
-                influences.values.iter_mut().zip(parts.iter()).enumerate()
-            {
-                *influence = sets.weight(place) * (good - value * all) / pairs;
-            }
+            let influence = |(place, Row([good, all])): (usize, &Row<2>)| {
+                sets.weight(place) * (good - value * all) / pairs
+            };
+            runner.fill(&mut influences.values, parts.iter().enumerate().map(influence))?;
             let count = Count { small: false, ..Count::new(&sample, runner, 0, false) };
             let se = meat(&influences, runner, count)?.matrix[0].max(0.0).sqrt();
             let as_given = |weight: f64| weight / sample.weight_scale.powi(2);

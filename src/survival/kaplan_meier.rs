@@ -58,8 +58,10 @@ fn tabulate(
                 end: stratum.end,
                 tolerance: sets.tolerance,
             };
-            let counts =
-                curves.horizons.map(|own| counts_at(own, &sets, stratum, data)).transpose()?;
+            let counts = curves
+                .horizons
+                .map(|own| counts_at(own, (&sets, stratum), data, runner))
+                .transpose()?;
             let counts = |k: usize| match &counts {
                 Some(counts) => [counts[3 * k], counts[3 * k + 1], counts[3 * k + 2]],
                 None => {
@@ -99,10 +101,10 @@ impl Estimates {
         }
         for stratum in sets.strata.iter() {
             let later_first = totals[stratum.steps()].iter_mut().rev();
-            later_first.fold(Row::ZERO, |before, own| {
+            runner.fold(later_first, Row::ZERO, |before, own| {
                 *own = (before + Row(*own)).0;
                 Row(*own)
-            });
+            })?;
         }
         Ok(Self { at_risk, totals })
     }
@@ -131,6 +133,7 @@ fn influences(
         let own =
             Row([totals[k][2], totals[k][3]].map(|own| if own.is_finite() { own } else { 0.0 }));
         classical[k] = if is_first { own } else { classical[k + 1] + own };
+        runner.pace(k)?;
     }
     let value = |place: usize| {
         let Row([log, hazard]) = classical[sets.exit(place)];
@@ -156,9 +159,9 @@ fn influences(
 /// next earlier horizon.
 fn counts_at(
     horizons: &Vector,
-    sets: &RiskSets,
-    stratum: &Stratum,
+    (sets, stratum): (&RiskSets, &Stratum),
     data: &Data,
+    runner: &Runner,
 ) -> Result<Vec<f64>> {
     let mut sorted = Buffer::collect((0..horizons.len()).map(|k| horizons.get(k)))?;
     sorted.sort_unstable_by(f64::total_cmp);
@@ -178,6 +181,7 @@ fn counts_at(
             sums[entry.map_or(0, up_to).min(from)][0] += weight;
             sums[to][0] -= weight;
             sums[from][if step.events().contains(&place) { 1 } else { 2 }] += weight;
+            runner.pace(place)?;
         }
     }
     sums.iter_mut().fold(0.0, |before, own| {

@@ -47,9 +47,10 @@ pub fn logrank(data: &Data, groups: &Vector, options: &Options) -> Result<Table>
             }
             let group = |place: usize| usize::from(numbers[place]);
             let leaving = sets.leaving(k..k + 1).iter().map(|&place| place as usize);
-            leaving.for_each(|place| at_risk[group(place)] -= sets.weight(place));
-            step.joining().for_each(|place| at_risk[group(place)] += sets.weight(place));
-            step.events().for_each(|place| observed[group(place)] += sets.weight(place));
+            runner.each(leaving, |place| at_risk[group(place)] -= sets.weight(place))?;
+            runner.each(step.joining(), |place| at_risk[group(place)] += sets.weight(place))?;
+            runner.each(step.events(), |place| observed[group(place)] += sets.weight(place))?;
+            runner.cover(step.joining())?;
             if step.deaths > 0.0 {
                 let (n, d) = (at_risk.iter().sum::<f64>(), step.deaths);
                 let spread = d * (n - d) / (n - 1.0).max(1.0);
@@ -59,7 +60,6 @@ pub fn logrank(data: &Data, groups: &Vector, options: &Options) -> Result<Table>
                 batch.resize(batch.len().next_multiple_of(layout.width), 0.0);
             }
             if batch.len() == ROWS * layout.width || k + 1 == sets.steps.len() {
-                runner.poll()?;
                 squares.add(&batch)?;
                 batch.clear();
             }
@@ -90,7 +90,8 @@ pub fn logrank(data: &Data, groups: &Vector, options: &Options) -> Result<Table>
 fn number(sets: &RiskSets, groups: &Vector, runner: &Runner) -> Result<(Vec<f64>, Buffer<u8>)> {
     let (values, mut labels) = (sets.gather(|row| groups.get(row) + 0.0, runner)?, Vec::new());
     let find = |labels: &[f64], value: &f64| labels.binary_search_by(|own| own.total_cmp(value));
-    for value in values.iter() {
+    for (place, value) in values.iter().enumerate() {
+        runner.pace(place)?;
         match find(&labels, value) {
             Err(_) if labels.len() == MOST_GROUPS => {
                 return Err(error!(TooLarge, "`groups` has more than {MOST_GROUPS} values"));
@@ -99,6 +100,6 @@ fn number(sets: &RiskSets, groups: &Vector, runner: &Runner) -> Result<(Vec<f64>
             Ok(_) => {}
         }
     }
-    let numbers = Buffer::collect(values.iter().map(|own| find(&labels, own).unwrap_or(0) as u8))?;
+    let numbers = runner.collect(values.iter().map(|own| find(&labels, own).unwrap_or(0) as u8))?;
     Ok((labels, numbers))
 }

@@ -148,6 +148,7 @@ impl Parametric {
         stratum: &Stratum,
     ) -> Result<Self> {
         let (sets, data, places) = (partial.sets, partial.x.sample.data, stratum.places());
+        let runner = partial.runner;
         let steps = &sets.steps[stratum.steps()];
         let deaths: f64 = steps.iter().map(|step| step.deaths).sum();
         let mut rows = [
@@ -157,7 +158,7 @@ impl Parametric {
         ];
         let mut start = f64::INFINITY;
         for (k, place) in places.clone().enumerate() {
-            partial.runner.pace(k)?;
+            runner.pace(k)?;
             let row = sets.rows[place] as usize;
             let [time, entry] =
                 [&data.y, &data.entry].map(|own| own.as_ref().map_or(0.0, |own| own.get(row)));
@@ -177,22 +178,24 @@ impl Parametric {
         }
         let events = || steps.iter().flat_map(|step| step.events());
         let over_events = |value: &dyn Fn(usize) -> f64| {
-            events().map(|place| sets.weight(place) * value(place - places.start)).sum::<f64>()
-                / deaths
+            let parts = events().map(|place| sets.weight(place) * value(place - places.start));
+            runner.add_up(parts).map(|sum| sum / deaths)
         };
-        let (level, centre) = (over_events(&|k| rows[0][k]), over_events(&|k| rows[1][k]));
-        let spread = rows[1].iter().map(|u| (u - centre).abs()).sum::<f64>() / places.len() as f64;
+        let (level, centre) = (over_events(&|k| rows[0][k])?, over_events(&|k| rows[1][k])?);
+        let spread =
+            runner.add_up(rows[1].iter().map(|u| (u - centre).abs()))? / places.len() as f64;
         let unit = if spread > 1e-12 * centre.abs() { spread } else { 1.0 };
-        partial.runner.poll()?;
-        rows[0].iter_mut().for_each(|risk| *risk -= level);
-        rows[1].iter_mut().for_each(|exit| *exit = (*exit - centre) / unit);
-        rows[2].iter_mut().for_each(|length| *length = (*length / unit).min(ENDLESS));
-        let spells = Spells { runner: partial.runner, rows, deaths };
+        runner.runs(0..places.len(), |run| {
+            let [risks, exits, lengths] = rows.each_mut().map(|own| own[run.clone()].iter_mut());
+            risks.for_each(|risk| *risk -= level);
+            exits.for_each(|exit| *exit = (*exit - centre) / unit);
+            lengths.for_each(|length| *length = (*length / unit).min(ENDLESS));
+        })?;
+        let spells = Spells { runner, rows, deaths };
         let alpha = if kind == Baseline::Constant { 0.0 } else { climb(&spells, kind)? };
 
         let ([total, mean, variance], width) = (spells.exposure(alpha)?, partial.x.width);
-        let (matrix, mut tile) =
-            (partial.x.matrix(places.end)?, Tile::new(partial.runner.level, width)?);
+        let (matrix, mut tile) = (partial.x.matrix(places.end)?, Tile::new(runner.level, width)?);
         let mut sums = [vec![0.0; width], vec![0.0; width]];
         spells.visit(alpha, |own, span, columns| {
             tile.load(&matrix, places.start + own.start..places.start + own.end);

@@ -5,13 +5,14 @@ use nalgebra::{Matrix4, Vector4};
 use super::proportional::Transform;
 use crate::buffer::Buffer;
 use crate::data::Data;
+use crate::engine::runner::Runner;
 use crate::error::{Result, error};
 use crate::fit::{Fit, State};
 use crate::inference::Residual;
 use crate::math::tails::critical_value;
 use crate::memory::ensure_room;
 use crate::options::{Group, Options};
-use crate::report::figure::{Figure, Mark};
+use crate::report::figure::{Figure, Mark, NO_RANGE, Point, widen};
 use crate::text::percent;
 
 impl Fit {
@@ -48,27 +49,30 @@ impl Fit {
                 };
                 partial.into_schoenfeld()?.map(&mut residuals, runner, &formula)?;
 
-                ensure_room((1 << 20) + 64 * residuals.len())?;
+                let mut events =
+                    Buffer::zeros(sets.steps.iter().map(|own| own.events().len()).sum())?;
                 let steps = sets.steps.iter().zip(g.iter());
-                let events = steps
-                    .clone()
-                    .flat_map(|(step, &at)| step.events().map(move |place| (at, place)));
-                let events =
-                    events.map(|(at, place)| [at, residuals[place] + estimate, sets.weight(place)]);
-                let events: Vec<_> = events.collect();
-                runner.poll()?;
+                let places =
+                    steps.flat_map(|(step, &at)| step.events().map(move |place| (at, place)));
+                let event = |(at, place)| [at, residuals[place] + estimate, sets.weight(place)];
+                runner.fill(&mut events, places.map(event))?;
+                ensure_room(1 << 20)?;
                 let level = options.level.unwrap_or(self.level);
                 let reach = critical_value(level, f64::INFINITY) * variance.sqrt();
-                let [lower, smooth, upper] = spline(&events, reach);
-                runner.poll()?;
+                let [lower, smooth, upper] = spline(&events, reach, runner)?;
                 let level_line = smooth.iter().map(|&(at, _)| (at, estimate)).collect();
 
+                // Within a stratum g never rises from one step to the next.
                 let nearest = |at: f64| {
-                    steps.clone().min_by(|a, b| (a.1 - at).abs().total_cmp(&(b.1 - at).abs()))
+                    let around = sets.strata.iter().map(|own| own.steps()).flat_map(|steps| {
+                        let k = steps.start + g[steps.clone()].partition_point(|own| *own > at);
+                        k.saturating_sub(1).max(steps.start)..steps.end.min(k + 1)
+                    });
+                    around.min_by(|&a, &b| (g[a] - at).abs().total_cmp(&(g[b] - at).abs()))
                 };
                 let tick = |at: f64| match transform {
                     Transform::Log => at.exp(),
-                    _ => nearest(at).map_or(f64::NAN, |(step, _)| step.time),
+                    _ => nearest(at).map_or(f64::NAN, |k| sets.steps[k].time),
                 };
                 let scale = ["Kaplan-Meier", "rank", "log", "linear"][transform as usize];
                 let mut figure = Figure {
@@ -81,14 +85,13 @@ impl Fit {
                     ..Figure::default()
                 };
                 figure.add(
-                    Mark::Dots(events.iter().map(|own| (own[0], own[1])).collect()),
+                    Mark::dots(events.iter().map(|own| (own[0], own[1])), runner)?,
                     7,
                     Some("Events".into()),
                 );
                 figure.add(Mark::Band([lower, upper]), 0, Some(format!("{} band", percent(level))));
                 figure.add(Mark::Line(smooth), 0, Some("Smooth estimate".into()));
                 figure.add(Mark::Line(level_line), 1, Some("Constant estimate".into()));
-                runner.poll()?;
                 figure.svg()
             })
         })
@@ -97,9 +100,8 @@ impl Fit {
 
 /// The least-squares natural cubic spline through weighted points, with four evenly spaced knots,
 /// between the two edges of its band. A point of weight 1 has a band of ± `reach`.
-fn spline(points: &[[f64; 3]], reach: f64) -> [Vec<(f64, f64)>; 3] {
-    let widen = |(low, high): (f64, f64), point: &[f64; 3]| (low.min(point[0]), high.max(point[0]));
-    let (low, high) = points.iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen);
+fn spline(points: &[[f64; 3]], reach: f64, runner: &Runner) -> Result<[Vec<Point>; 3]> {
+    let (low, high) = runner.fold(points.iter().map(|point| point[0]), NO_RANGE, widen)?;
     let terms = |u: f64| {
         let cube = |knot: f64| (u - knot).max(0.0).powi(3) / (1.0 - knot);
         Vector4::new(1.0, u, cube(0.0) - cube(2.0 / 3.0), cube(1.0 / 3.0) - cube(2.0 / 3.0))
@@ -107,17 +109,17 @@ fn spline(points: &[[f64; 3]], reach: f64) -> [Vec<(f64, f64)>; 3] {
     // The tiny ridge decides what fewer than four times cannot.
     let (mut gram, mut moments) =
         (Matrix4::from_diagonal(&[0.0, 1e-9, 1e-3, 1e-3].into()), Vector4::zeros());
-    for &[at, value, weight] in points {
+    runner.each(points.iter(), |&[at, value, weight]| {
         let own = terms(if high > low { (at - low) / (high - low) } else { 0.0 });
         gram += own * own.transpose() * weight;
         moments += own * (value * weight);
-    }
+    })?;
     let inverse = gram.try_inverse().unwrap_or(Matrix4::repeat(f64::NAN));
-    [-reach, 0.0, reach].map(|reach| {
+    Ok([-reach, 0.0, reach].map(|reach| {
         let point = |u: f64| {
             let (own, at) = (inverse * terms(u), low + u * (high - low));
             (at, own.dot(&moments) + reach * own.dot(&terms(u)).sqrt())
         };
         (0..=if high > low { 80 } else { 0 }).map(|k| point(f64::from(k) / 80.0)).collect()
-    })
+    }))
 }

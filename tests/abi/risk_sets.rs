@@ -174,6 +174,21 @@ fn follows_the_definitions(p: &Problem) {
     all_close(&fit.concordance(p)[..2], &concordance(p, &fit.coef), 1e-10);
 }
 
+/// `counts` are dealt to the rows in turn.
+fn weights_equal_repeats(p: &Problem, robust: bool, counts: &[usize]) {
+    let counts: Vec<_> = counts.iter().copied().cycle().take(p.y.len()).collect();
+    let p = p.with(|p| {
+        (p.weights, p.vcov) = (None, robust.then_some(MILLS_VCOV_ROBUST));
+        p.entry.iter_mut().flatten().for_each(|entry| *entry = entry.max(0.0));
+    });
+    let repeated = p.rows(counts.iter().enumerate().flat_map(|(i, &count)| vec![i; count]));
+    let weights = counts.iter().map(|&count| count as f64).collect();
+    let weighted = p.with(|p| p.weights = Some((weights, MILLS_WEIGHTS_FREQUENCY)));
+    for (ours, expected) in aftermath(&weighted).iter().zip(aftermath(&repeated)) {
+        all_close(ours, &expected, 1e-6);
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 40, ..crate::properties::config() })]
 
@@ -245,17 +260,14 @@ proptest! {
 
     #[test]
     fn frequency_weights_equal_repeated_rows_after_the_fit_too(p in spells(), robust: bool) {
-        let counts: Vec<_> = (0..p.y.len()).map(|i| [1, 3, 0, 1, 12][i % 5]).collect();
-        let p = p.with(|p| {
-            (p.weights, p.vcov) = (None, robust.then_some(MILLS_VCOV_ROBUST));
-            p.entry.iter_mut().flatten().for_each(|entry| *entry = entry.max(0.0));
-        });
-        let repeated = p.rows(counts.iter().enumerate().flat_map(|(i, &count)| vec![i; count]));
-        let weights = counts.iter().map(|&count| count as f64).collect();
-        let weighted = p.with(|p| p.weights = Some((weights, MILLS_WEIGHTS_FREQUENCY)));
-        for (ours, expected) in aftermath(&weighted).iter().zip(aftermath(&repeated)) {
-            all_close(ours, &expected, 1e-6);
-        }
+        weights_equal_repeats(&p, robust, &[1, 3, 0, 1, 12]);
+    }
+
+    #[test]
+    fn so_they_do_where_thousands_of_rows_share_a_time(p in spells(), robust: bool) {
+        let mut counts = [1; 23];
+        (counts[2], counts[9]) = (600, 5000);
+        weights_equal_repeats(&p, robust, &counts);
     }
 
     #[test]

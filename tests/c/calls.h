@@ -7,6 +7,7 @@
 /* A sample, and what the calls after a fit need. Only `out` is written during a call. */
 typedef struct scene {
   sample data;
+  const mills_vector *entry;
   double *out;
   mills_fit *line, *choice, *hazards;
   mills_path *path;
@@ -47,6 +48,11 @@ static inline mills_options *on_one_thread(void) {
 
 static inline mills_options *clustered(mills_options *options, const mills_vector *labels) {
   mills_options_set_clusters(options, labels);
+  return options;
+}
+
+static inline mills_options *timed(mills_options *options, const scene *s) {
+  mills_options_set_entry(options, s->entry);
   return options;
 }
 
@@ -105,24 +111,24 @@ static inline mills_status attempt(int call, const scene *s, mills_options *o, m
   CALL(mills_treatment(y, x, in, z, MILLS_METHOD_ML, o, fit, NULL))
   CALL(mills_treatment(y, x, in, z, MILLS_METHOD_TWOSTEP, o, fit, NULL))
   CALL(mills_treatment(y, x, in, z, MILLS_METHOD_IV, o, fit, NULL))
-  CALL(mills_aft(time, in, x, MILLS_DISTRIBUTION_WEIBULL, o, fit, NULL))
+  CALL(mills_aft(time, in, x, MILLS_DISTRIBUTION_WEIBULL, timed(o, s), fit, NULL))
   CALL(mills_normal_fit(y, o, fit, NULL))
 
-  CALL(mills_cox(time, in, x, o, fit, NULL))
+  CALL(mills_cox(time, in, x, timed(o, s), fit, NULL))
   CALL(mills_probit(up, x, clustered(o, time), fit, NULL))
-  CALL(mills_cox(time, in, x, clustered(o, time), fit, NULL))
+  CALL(mills_cox(time, in, x, clustered(timed(o, s), time), fit, NULL))
   CALL(mills_ols(y, x, serial(o), fit, NULL))
   CALL(mills_mle(&own, &few, o, fit, NULL))
   CALL(mills_heckman_profile(y, x, in, z, &few, o, table, NULL))
   CALL(mills_elastic_net(y, x, MILLS_FAMILY_GAUSSIAN, 1, o, &m->path, NULL))
   CALL(mills_elastic_net(up, x, MILLS_FAMILY_MULTINOMIAL, 1, short_path(o, 0), &m->path, NULL))
   CALL(mills_elastic_net(up, x, MILLS_FAMILY_BINOMIAL, 1, short_path(o, 3), &m->path, NULL))
-  CALL(mills_elastic_net_cox(time, in, x, 1, short_path(o, 3), &m->path, NULL))
+  CALL(mills_elastic_net_cox(time, in, x, 1, short_path(timed(o, s), 3), &m->path, NULL))
   CALL(mills_roc_curve(up, &score, o, &m->roc, NULL))
   CALL(mills_roc_test(up, &score, time, o, table, NULL))
-  CALL(mills_kaplan_meier(time, in, up, o, table, NULL))
-  CALL(mills_kaplan_meier_quantiles(time, in, up, 0.5, o, table, NULL))
-  CALL(mills_logrank(time, in, up, o, table, NULL))
+  CALL(mills_kaplan_meier(time, in, up, timed(o, s), table, NULL))
+  CALL(mills_kaplan_meier_quantiles(time, in, up, 0.5, timed(o, s), table, NULL))
+  CALL(mills_logrank(time, in, up, timed(o, s), table, NULL))
   CALL(mills_truncated_mean_array(y, time, in, &far, rows, s->out, o, NULL))
 
   CALL(mills_fit_predict(s->choice, s->binary, NULL, s->out, s->out + rows, rows, o, NULL))
@@ -197,8 +203,9 @@ static inline double *buffer_for(const sample *data) {
   return out;
 }
 
-static inline scene stage(size_t rows, size_t cols) {
-  scene s = {.data = simulate(rows, cols)};
+/* The scene takes the sample over. `entry` may be NULL. */
+static inline scene stage_on(sample given, const mills_vector *entry) {
+  scene s = {.data = given, .entry = entry};
   const sample *data = &s.data;
   mills_matrix two = data->x;
   two.rows = 2;
@@ -208,15 +215,20 @@ static inline scene stage(size_t rows, size_t cols) {
   s.spells = rows_of(&data->time, &data->x);
   s.profiles = rows_of(NULL, &two);
   mills_data_set_event(s.spells, &data->selected);
+  mills_data_set_entry(s.spells, entry);
   mills_options *options = on_one_thread();
   CHECK(!mills_ols(&data->y, &data->x, options, &s.line, NULL));
   CHECK(!mills_probit(&data->positive, &data->x, options, &s.choice, NULL));
-  CHECK(!mills_cox(&data->time, &data->selected, &data->x, options, &s.hazards, NULL));
   mills_options_set_lambdas(options, &(mills_vector){(const double[]){0.5}, 1, 1});
   CHECK(!mills_elastic_net(&data->y, &data->x, MILLS_FAMILY_GAUSSIAN, 1, options, &s.path, NULL));
   mills_options_free(options);
+  options = timed(on_one_thread(), &s);
+  CHECK(!mills_cox(&data->time, &data->selected, &data->x, options, &s.hazards, NULL));
+  mills_options_free(options);
   return s;
 }
+
+static inline scene stage(size_t rows, size_t cols) { return stage_on(simulate(rows, cols), NULL); }
 
 static inline void strike(scene *s) {
   mills_fit_free(s->line);

@@ -5,15 +5,16 @@
 //! by how much it bends the rows that it touches, and shrinks where the likelihood is not finite.
 
 use std::cell::RefCell;
+use std::iter::repeat_n;
 
 use nalgebra::{DMatrix, DVector};
 
+use crate::buffer::Buffer;
 use crate::engine::objective::{Objective, Order, Sums};
 use crate::engine::runner::Runner;
 use crate::error::{Result, error};
 use crate::math::ldl::Ldl;
 use crate::math::linear::{add_scaled, dot, symmetric};
-use crate::memory::zeros;
 
 /// Writes each row's log-likelihood at some parameters and, if asked, its scores one row after
 /// another. It returns `false` if it fails.
@@ -54,7 +55,7 @@ pub struct Differences<'a> {
 }
 
 /// The rows' log-likelihoods at one and two steps along a direction: −2, −1, +1, +2.
-type Line = [Vec<f64>; 4];
+type Line = [Buffer<f64>; 4];
 const STEPS: [f64; 4] = [-2.0, -1.0, 1.0, 2.0];
 const FIRST: [f64; 4] = [1.0 / 12.0, -8.0 / 12.0, 8.0 / 12.0, -1.0 / 12.0];
 const SECOND: [f64; 4] = [-1.0 / 12.0, 16.0 / 12.0, 16.0 / 12.0, -1.0 / 12.0];
@@ -74,23 +75,21 @@ impl<'a> Differences<'a> {
         Ok(Self { custom, weights, totals, runner, directions, reach })
     }
 
-    fn call(&self, theta: &[f64], scores: Option<&mut [f64]>) -> Result<Vec<f64>> {
+    fn call(&self, theta: &[f64], scores: Option<&mut [f64]>) -> Result<Buffer<f64>> {
+        let mut values = self.runner.collect(repeat_n(f64::NAN, self.custom.rows))?;
         self.runner.run(0, 0..0, &|_| Ok(()))?;
-        let mut values = zeros(self.custom.rows)?;
-        values.fill(f64::NAN);
         if !(self.custom.callback)(theta, &mut values, scores) {
             return Err(error!(Callback, "the likelihood's callback reported a failure"));
         }
-        values
-            .iter_mut()
-            .zip(self.weights)
-            .filter(|(_, weight)| **weight == 0.0)
-            .for_each(|(value, _)| *value = 0.0);
+        self.runner.runs(0..values.len(), |run| {
+            let rows = values[run.clone()].iter_mut().zip(&self.weights[run]);
+            rows.for_each(|(value, weight)| *value = if *weight == 0.0 { 0.0 } else { *value });
+        })?;
         Ok(values)
     }
 
     /// Each row's log-likelihood, and 0 where it has no weight.
-    pub fn values(&self, theta: &[f64]) -> Result<Vec<f64>> {
+    pub fn values(&self, theta: &[f64]) -> Result<Buffer<f64>> {
         self.call(theta, None)
     }
 
@@ -104,30 +103,27 @@ impl<'a> Differences<'a> {
         self.weighted(&self.values(theta)?)
     }
 
-    fn given_scores(&self, theta: &[f64]) -> Result<Vec<f64>> {
-        let mut scores = zeros(self.custom.rows.saturating_mul(theta.len()))?;
-        scores.fill(f64::NAN);
+    fn given_scores(&self, theta: &[f64]) -> Result<Buffer<f64>> {
+        let cells = self.custom.rows.saturating_mul(theta.len());
+        let mut scores = self.runner.collect(repeat_n(f64::NAN, cells))?;
         self.call(theta, Some(&mut scores))?;
         Ok(scores)
     }
 
     fn total(&self, scores: &[f64], len: usize) -> Result<DVector<f64>> {
         let mut total = vec![0.0; len];
-        for (row, &weight) in
-            scores.chunks(len).zip(self.weights).filter(|(_, weight)| **weight > 0.0)
-        {
-            add_scaled(&mut total, weight, row);
-        }
+        let rows = scores.chunks(len).zip(self.weights).filter(|(_, weight)| **weight > 0.0);
+        self.runner.each(rows, |(row, &weight)| add_scaled(&mut total, weight, row))?;
         self.runner.team.sum(&mut total).map(|()| total.into())
     }
 
     /// The weighted sum of a rule over a line, each row measured from its `centre`.
     fn rule(&self, rule: [f64; 4], line: &Line, centre: &[f64]) -> Result<f64> {
+        let line = slices(line);
         let row = |(i, weight): (usize, &f64)| {
             weight * (0..4).map(|k| rule[k] * (line[k][i] - centre[i])).sum::<f64>()
         };
-        self.runner.poll()?;
-        self.runner.team.total(self.weights.iter().enumerate().map(row).sum())
+        self.runner.team.total(self.runner.add_up(self.weights.iter().enumerate().map(row))?)
     }
 
     fn line(&self, theta: &[f64], direction: &[f64]) -> Result<Line> {
@@ -138,17 +134,19 @@ impl<'a> Differences<'a> {
     /// Sets the length of a direction, and returns the line along it.
     fn calibrate(&self, theta: &[f64], centre: &[f64], direction: &mut [f64]) -> Result<Line> {
         let team = &self.runner.team;
-        let size = team.total(centre.iter().map(|value| value.abs()).sum())? / self.totals[0];
+        let size = team.total(self.runner.add_up(centre.iter().map(|value| value.abs()))?)?
+            / self.totals[0];
         let (wanted, mut room) =
             ((BEND * size.max(1e-3).cbrt()).max(1e-11 * size), self.reach.get());
         let mut line = self.line(theta, direction)?;
         for _ in 0..60 {
-            let bends =
-                (0..centre.len()).map(|i| (line[0][i] + line[3][i] - 2.0 * centre[i]).abs() / 4.0);
-            let (sum, squares) =
-                bends.fold((0.0, 0.0), |(sum, squares), bend| (sum + bend, squares + bend * bend));
-            let is_lost = line[1].iter().chain(&line[2]).any(|value| !value.is_finite());
-            let [sum, squares, lost] = team.totals([sum, squares, is_lost.into()])?;
+            let [first, second, third, last] = slices(&line);
+            let sums = self.runner.fold(0..centre.len(), [0.0; 3], |[sum, squares, lost], i| {
+                let bend = (first[i] + last[i] - 2.0 * centre[i]).abs() / 4.0;
+                let is_lost = !(second[i].is_finite() && third[i].is_finite());
+                [sum + bend, squares + bend * bend, lost + f64::from(is_lost)]
+            })?;
+            let [sum, squares, lost] = team.totals(sums)?;
             let is_finite = squares.is_finite() && lost == 0.0;
             let bend = if sum > 0.0 { squares / sum } else { 0.0 };
             let factor =
@@ -230,17 +228,18 @@ impl<'a> Differences<'a> {
     }
 
     /// Each row's scores, one row after another. If the caller gives them, they are `checked`.
-    pub fn scores(&self, theta: &[f64], checked: bool) -> Result<Vec<f64>> {
+    pub fn scores(&self, theta: &[f64], checked: bool) -> Result<Buffer<f64>> {
         let (len, centre) = (theta.len(), self.values(theta)?);
-        let mut scores = zeros(self.custom.rows.saturating_mul(len))?;
+        let mut scores = Buffer::zeros(self.custom.rows.saturating_mul(len))?;
         if checked || !self.custom.has_scores {
             for (j, direction) in
                 self.directions.borrow_mut().as_mut_slice().chunks_mut(len).enumerate()
             {
                 let line = self.calibrate(theta, &centre, direction)?;
-                for (i, row) in scores.chunks_mut(len).enumerate() {
+                let (line, centre) = (slices(&line), &centre[..]);
+                self.runner.each(scores.chunks_mut(len).enumerate(), |(i, row)| {
                     row[j] = (0..4).map(|k| FIRST[k] * (line[k][i] - centre[i])).sum();
-                }
+                })?;
             }
         }
         if self.custom.has_scores {
@@ -252,7 +251,8 @@ impl<'a> Differences<'a> {
             };
         }
         let inverse = self.inverse(len);
-        for row in scores.chunks_mut(len) {
+        for (i, row) in scores.chunks_mut(len).enumerate() {
+            self.runner.cover(i * len..(i + 1) * len)?;
             let natural = inverse.tr_mul(&DVector::from_column_slice(row));
             row.copy_from_slice(natural.as_slice());
         }
@@ -268,9 +268,10 @@ impl<'a> Differences<'a> {
                 .zip(self.weights)
                 .filter(|(_, weight)| **weight > 0.0);
             let pairs = rows.map(|((given, along), _)| (dot(given, direction), along[j]));
-            let (gap, size) = pairs.fold((0.0, 0.0), |(gap, size), (given, own)| {
-                (gap + (given - own).abs(), size + own.abs())
-            });
+            let (gap, size) =
+                self.runner.fold(pairs, (0.0, 0.0), |(gap, size), (given, own)| {
+                    (gap + (given - own).abs(), size + own.abs())
+                })?;
             let [gap, size] = self.runner.team.totals([gap, size])?;
             if gap.is_nan() || gap > 1e-2 * size + 1e-9 * BEND {
                 return Err(error!(
@@ -283,6 +284,10 @@ impl<'a> Differences<'a> {
         }
         Ok(())
     }
+}
+
+fn slices(line: &Line) -> [&[f64]; 4] {
+    line.each_ref().map(|own| &own[..])
 }
 
 fn moved(theta: &[f64], step: f64, direction: &[f64]) -> Vec<f64> {

@@ -9,6 +9,7 @@ pub use differences::{Custom, RowCallback};
 
 use self::differences::{Differences, RIDGE};
 use super::shared::estimator::{CLIMBED, USUAL, estimate, refuse};
+use crate::buffer::Buffer;
 use crate::data::block::Block;
 use crate::data::equation::{Equation, Response, Shape};
 use crate::data::rows::Rows;
@@ -67,8 +68,12 @@ fn fit(custom: Custom, start: &Vector, data: &Data, options: &Options) -> Result
             ("`has_scores`", has_scores),
         ])?;
         let objective = Differences::new(custom, &weights, &start, runner)?;
-        if let Some((row, value)) =
-            objective.values(&start)?.into_iter().enumerate().find(|(_, value)| !value.is_finite())
+        if let Some((row, value)) = objective
+            .values(&start)?
+            .iter()
+            .copied()
+            .enumerate()
+            .find(|(_, value)| !value.is_finite())
         {
             return Err(error!(
                 Data,
@@ -98,7 +103,7 @@ fn fit(custom: Custom, start: &Vector, data: &Data, options: &Options) -> Result
         let scores = if needs_scores {
             objective.scores(&maximum.theta, false)?
         } else {
-            vec![0.0; names.len()]
+            Buffer::zeros(names.len())?
         };
         let stride = if needs_scores { names.len() as isize } else { 0 };
         let x = Matrix::strided(&scores, [rows, names.len()], [stride, 1])?

@@ -141,11 +141,17 @@ impl<'a> Working<'a> {
             points.iter_mut().flat_map(|(_, own)| own.iter_mut().map(|own| &mut own[..])).collect();
         let (offset, work) =
             (self.problem.offset, 8 * vectors.len() * self.problem.design.shape()[0]);
-        runner.run(work, vectors.iter_mut().zip(&betas), &|(vector, beta)| {
-            vector.fill(beta[beta.len() - 1]);
-            add_scaled(vector, 1.0, offset);
-            Ok(())
-        })?;
+        let may_last = self.problem.design.shape()[0] > 4 * LONG_LOSS;
+        runner.run_long(
+            (work, may_last),
+            vectors.iter_mut().zip(&betas),
+            &|(vector, beta), runner| {
+                runner.runs(0..vector.len(), |run| {
+                    vector[run.clone()].fill(beta[beta.len() - 1]);
+                    add_scaled(&mut vector[run.clone()], 1.0, offset.get(run).unwrap_or_default());
+                })
+            },
+        )?;
         let used: Vec<_> =
             (0..self.cols.len()).filter(|&k| betas.iter().any(|beta| beta[k] != 0.0)).collect();
         // A few gaps cost more to step over than to read.
@@ -175,7 +181,7 @@ impl<'a> Working<'a> {
             loss.evaluate(&mut slices(&mut indices), &mut [], runner)?;
             let mut weights = Buffer::zeros(design.shape()[0])?;
             let tie = |classes: [usize; 2]| {
-                loss.tie(classes.map(|k| &indices[k][..]), &mut weights);
+                loss.tie(classes.map(|k| &indices[k][..]), &mut weights, runner)?;
                 design.gram(&self.cols, &weights, runner)
             };
             self.joint = Some(Joint::new((indices.len(), &self.terms), has_constant, tie)?);
