@@ -16,8 +16,8 @@
 
 #include "../../../benches/works.h"
 
-/* A line stops short of REPEATS once it has had three, and has taken PATIENCE milliseconds. */
-enum { REPEATS = 11, PATIENCE = 3000, TEXT = 1024, SIDE = 128 };
+/* A line has FEWEST runs, and then up to REPEATS until it has taken PATIENCE milliseconds. */
+enum { FEWEST = 11, REPEATS = 41, PATIENCE = 10000, TEXT = 1024, SIDE = 128 };
 
 static size_t all_rows = 1000000;
 static const double *columns;
@@ -191,24 +191,29 @@ static double extra_bytes(void (*work)(const line *), const line *own) {
 
 static void measure(const line *own) {
   void (*const works[])(const line *) = {through_plugin, through_c, bare_loop};
-  double times[3][REPEATS], median[3], spent = 0;
+  double times[4][REPEATS], median[4], spent = 0, *loops = times[3];
   size_t runs = 0;
   prepare(own);
-  for (; runs < REPEATS && (runs < 3 || runs % 2 == 0 || spent < PATIENCE); runs++) {
+  for (; runs < REPEATS && (runs < FEWEST || runs % 2 == 0 || spent < PATIENCE); runs++) {
     for (size_t k = 0; k < 3; k++) {
       times[k][runs] = milliseconds(works[k], own);
       spent += times[k][runs];
       restore_sample();
     }
+    /* A machine's speed drifts, so each time is compared with those beside it. */
+    loops[runs] = (times[0][runs] - times[1][runs]) / times[2][runs];
   }
-  for (size_t k = 0; k < 3; k++) {
+  for (size_t k = 0; k < 4; k++) {
     qsort(times[k], runs, sizeof(double), ascending);
     median[k] = times[k][runs / 2];
   }
+  /* The order statistics that hold the true median 95% of the time. */
+  const size_t low = (size_t)(0.5 * (double)runs - 0.98 * sqrt((double)runs) - 0.5);
   const double bytes = extra_bytes(through_plugin, own) - extra_bytes(through_c, own);
   const double copy = 8.0 * stata.last * (count_words(inputs) + count_words(outputs));
-  printf("%-20s %8.1f %8.1f %10.1f %6.2f %7.2f %9d %5zu\n", own->label, median[0], median[1],
-         median[2], (median[0] - median[1]) / median[2], bytes / copy, stata.last, runs);
+  printf("%-20s %8.1f %8.1f %10.1f %6.2f %5.2f %5.2f %7.2f %9d %5zu\n", own->label, median[0],
+         median[1], median[2], median[3], loops[low], loops[runs - 1 - low], bytes / copy,
+         stata.last, runs);
   fflush(stdout);
 }
 
@@ -226,8 +231,8 @@ int main(int count, char **arguments) {
   printf("Medians in ms, with %d regressors. Slow lines have fewer rows or runs.\n"
          "Loops and copies are the plugin's cost less C's. For predict, the loop also writes.\n",
          COLS);
-  printf("%-20s %8s %8s %10s %6s %7s %9s %5s\n", "Command", "Plugin", "C fit", "Bare loop", "Loops",
-         "Copies", "Rows", "Runs");
+  printf("%-20s %8s %8s %10s %6s %11s %7s %9s %5s\n", "Command", "Plugin", "C fit", "Bare loop",
+         "Loops", "95% range", "Copies", "Rows", "Runs");
   for (const line *own = LINES; own->label; own++) {
     int is_wanted = count == 2 + has_rows;
     for (int k = 2 + has_rows; k < count; k++) {

@@ -33,7 +33,7 @@ const line LINES[] = {
     {"heckman twostep", FIT("heckman", "y(seen)" SELECT TWOSTEP), NULL, "twostep", "", SEEN, BINARY,
      1},
     {"heckprobit", FIT("heckprobit", "y(passed)" SELECT), NULL, "heckprobit", "", PASSED, BINARY,
-     4},
+     1},
     {"etregress", FIT("etregress", TREAT), NULL, "treatment", "", LATENT, BINARY, 1},
     {"etregress twostep", FIT("etregress", TREAT TWOSTEP), NULL, "treatment-twostep", "", LATENT,
      BINARY, 1},

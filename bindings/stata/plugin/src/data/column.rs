@@ -26,7 +26,7 @@ impl Column {
     }
 
     /// The variable that it equals, if there is one.
-    pub(super) fn plain(&self) -> Option<&str> {
+    pub fn plain(&self) -> Option<&str> {
         match self {
             Self::Product(atoms) if atoms.len() == 1 && atoms[0].1.is_none() => Some(&atoms[0].0),
             Self::Labels(sources) if sources.len() == 1 => Some(&sources[0]),

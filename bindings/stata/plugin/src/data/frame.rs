@@ -2,7 +2,7 @@
 
 use mills::{Buffer, Matrix};
 
-use super::{Column, STRETCH, Session, labels, load};
+use super::{Column, Session, Wanted, labels, load};
 use crate::failure::{Failure, Result, failure, zeros};
 use crate::host::Observation;
 
@@ -62,35 +62,48 @@ fn lay_out(mut runs: Vec<Vec<Column>>) -> Vec<Column> {
     })
 }
 
+/// About how many observations are wanted. Those that it tries are spread by the golden ratio, which
+/// no period in the data can follow.
+fn estimate_count(session: &Session, wanted: impl Wanted) -> Result<usize> {
+    let range = session.stata.range();
+    let (len, mut found) = (range.size_hint().0, 0);
+    let tries = len.min(1024);
+    for k in 0..tries {
+        let place = (k as f64 * 0.618_033_988_749_895).fract() * len as f64;
+        found += usize::from(wanted(range.start() + place as Observation)?);
+    }
+    Ok(len * found / tries.max(1))
+}
+
 impl Frame {
     /// Reads columns on the observations that `if` and `in` select. `threads` of 0 leaves the number
     /// to the plugin.
     pub fn selected(session: &Session, layout: impl Into<Layout>, threads: usize) -> Result<Self> {
+        Self::wanted(session, session.selected(), layout, threads)
+    }
+
+    /// The same on those that are `wanted`.
+    pub fn wanted(
+        session: &Session,
+        wanted: impl Wanted,
+        layout: impl Into<Layout>,
+        threads: usize,
+    ) -> Result<Self> {
         // Counting the observations first would be another pass through Stata's memory. So where
-        // most seem to be selected there is room for all, and what is not needed is never touched.
-        let (stata, layout) = (session.stata, layout.into());
-        let (most, probe) = (stata.range().size_hint().0, stata.range().take(1024));
-        let is_dense = probe.filter(|row| stata.passes_if(*row)).count() >= 768;
-        let room = is_dense.then(|| Self::empty(layout.clone(), most).ok()).flatten();
+        // most seem to be wanted there is room for all, and what is not needed is never touched.
+        let (layout, most) = (layout.into(), session.stata.range().size_hint().0);
+        let expected = estimate_count(session, &wanted)?;
+        let room = (2 * expected > most).then(|| Self::empty(layout.clone(), most).ok()).flatten();
         let Some(mut frame) = room else {
-            return Self::listed(session, session.selected()?, layout, threads);
+            return Self::listed(session, session.list(wanted)?, layout, threads);
         };
-        let (mut rows, mut count, mut is_stopped) = (Buffer::zeros(most)?, 0, false);
+        let (mut rows, mut count, mut outcome) = (Buffer::zeros(most)?, 0, Ok(()));
         let slots = &mut rows[..];
-        let selection = stata.range().take_while(|row| {
-            is_stopped =
-                is_stopped || ((*row as usize).is_multiple_of(STRETCH) && stata.is_stopped());
-            !is_stopped
-        });
-        let selection = selection
-            .filter(|row| stata.passes_if(*row))
-            .inspect(|row| (slots[count], count) = (*row, count + 1));
-        frame.read_numbers(session, selection, threads)?;
-        if is_stopped {
-            return Err(failure!(Break, ""));
-        }
+        let found = session.rows_where(wanted, &mut outcome);
+        let found = found.inspect(|row| (slots[count], count) = (*row, count + 1));
+        frame.read_numbers(session, (found, expected), threads)?;
         rows.truncate(count);
-        Self { rows, ..frame }.with_labels(session)
+        outcome.and_then(|()| Self { rows, ..frame }.with_labels(session))
     }
 
     /// The same on some observations.
@@ -101,7 +114,7 @@ impl Frame {
         threads: usize,
     ) -> Result<Self> {
         let mut frame = Self::empty(layout.into(), rows.len())?;
-        frame.read_numbers(session, rows.iter().copied(), threads)?;
+        frame.read_numbers(session, (rows.iter().copied(), rows.len()), threads)?;
         Self { rows, ..frame }.with_labels(session)
     }
 
@@ -115,7 +128,7 @@ impl Frame {
     fn read_numbers(
         &mut self,
         session: &Session,
-        rows: impl Iterator<Item = Observation>,
+        rows: (impl Iterator<Item = Observation>, usize),
         threads: usize,
     ) -> Result<()> {
         let Layout { columns, table } = &self.layout;

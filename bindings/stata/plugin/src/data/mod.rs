@@ -4,6 +4,7 @@ mod column;
 mod frame;
 mod labels;
 mod load;
+mod touch;
 mod weights;
 
 use std::collections::HashMap;
@@ -18,6 +19,11 @@ use crate::host::{Observation, Stata, Variable};
 
 /// The observations between two looks for Break.
 const STRETCH: usize = 1 << 16;
+
+/// Says whether an observation is wanted.
+pub trait Wanted: Fn(Observation) -> Result<bool> {}
+
+impl<F: Fn(Observation) -> Result<bool>> Wanted for F {}
 
 /// Stata, with the names of the variables in the call.
 pub struct Session<'a> {
@@ -50,32 +56,70 @@ impl<'a> Session<'a> {
         Ok(self.variables[source])
     }
 
+    /// The observations in the range of `in` that are `wanted`, as far as the first failure, which is
+    /// left in `outcome`.
     fn rows_where(
         &self,
-        wanted: impl Fn(Observation) -> Result<bool>,
-    ) -> Result<Buffer<Observation>> {
-        let (mut rows, mut count) = (Buffer::zeros(self.stata.range().size_hint().0)?, 0);
-        let slots = &mut rows[..];
-        for row in self.stata.range() {
-            if (row as usize).is_multiple_of(STRETCH) {
-                self.stata.poll()?;
+        wanted: impl Wanted,
+        outcome: &mut Result<()>,
+    ) -> impl Iterator<Item = Observation> {
+        let (mut next, last) = self.stata.range().into_inner();
+        next -= 1;
+        std::iter::from_fn(move || {
+            while next < last {
+                next += 1;
+                let is_due = (next as usize).is_multiple_of(STRETCH);
+                match if is_due { self.stata.poll() } else { Ok(()) }.and_then(|()| wanted(next)) {
+                    Ok(true) => return Some(next),
+                    Ok(false) => {}
+                    Err(failure) => (*outcome, next) = (Err(failure), last),
+                }
             }
-            slots[count] = row;
-            count += usize::from(wanted(row)?);
-        }
+            None
+        })
+    }
+
+    /// A list of those observations.
+    pub fn list(&self, wanted: impl Wanted) -> Result<Buffer<Observation>> {
+        let (mut rows, mut outcome) = (Buffer::zeros(self.stata.range().size_hint().0)?, Ok(()));
+        let found = rows.iter_mut().zip(self.rows_where(wanted, &mut outcome));
+        let count = found.map(|(slot, row)| *slot = row).count();
         rows.truncate(count);
-        Ok(rows)
+        outcome.map(|()| rows)
     }
 
-    /// The observations that `if` and `in` select.
-    pub fn selected(&self) -> Result<Buffer<Observation>> {
-        self.rows_where(|row| Ok(self.stata.passes_if(row)))
+    /// Wants the observations that `if` selects.
+    pub fn selected(&self) -> impl Wanted {
+        |row| Ok(self.stata.passes_if(row))
     }
 
-    /// Those where a variable is 1, whatever `if` says.
-    pub fn marked(&self, source: &str) -> Result<Buffer<Observation>> {
+    /// Wants those where a variable is 1, whatever `if` says.
+    pub fn marked(&self, source: &str) -> Result<impl Wanted> {
         let variable = self.numeric(source)?;
-        self.rows_where(|row| Ok(self.stata.read_one(variable, row)? == 1.0))
+        Ok(move |row| Ok(self.stata.read_one(variable, row)? == 1.0))
+    }
+
+    /// The values of a variable in ascending order, on the selected observations with some weight. It
+    /// stops once there are more than `most`.
+    pub fn distinct(&self, source: &str, weights: Option<&str>, most: usize) -> Result<Vec<f64>> {
+        let (stata, variable) = (self.stata, self.numeric(source)?);
+        let weights = weights.map(|own| self.numeric(own)).transpose()?;
+        let (mut values, mut outcome) = (Vec::new(), Ok(()));
+        // Only a value that is new needs any more callbacks.
+        for row in self.rows_where(|_| Ok(true), &mut outcome) {
+            let value = stata.read_one(variable, row)?;
+            if !values.iter().fold(value.is_nan(), |known, own| known | (*own == value))
+                && stata.passes_if(row)
+                && weights.map_or(Ok(1.0), |own| stata.read_one(own, row))? > 0.0
+            {
+                values.push(value + 0.0);
+                if values.len() > most {
+                    break;
+                }
+            }
+        }
+        values.sort_by(f64::total_cmp);
+        outcome.map(|()| values)
     }
 
     /// Writes values to a variable.

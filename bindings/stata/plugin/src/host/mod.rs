@@ -6,7 +6,7 @@ mod entry;
 mod table;
 
 use std::ffi::{CStr, CString, c_int};
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use crate::failure::{Result, failure, filled};
 
@@ -44,6 +44,12 @@ pub struct Panel<'a> {
 pub struct Place {
     pub panel: usize,
     pub column: usize,
+}
+
+/// Variables that follow each other in the varlist, and in a panel from a place on.
+pub struct Run {
+    pub variables: Range<Variable>,
+    pub place: Place,
 }
 
 impl Panel<'_> {
@@ -152,11 +158,11 @@ impl Stata<'_> {
         unsafe { (self.table.is_string)(variable) != 0 }
     }
 
-    /// Reads each variable into its place at some observations, as many as the panels hold, and counts
+    /// Reads each run into its places at some observations, as many as the panels hold, and counts
     /// them. Any of the missing values becomes NaN.
     pub fn read(
         &self,
-        variables: &[(Variable, Place)],
+        runs: &[Run],
         rows: impl Iterator<Item = Observation>,
         panels: &mut [Panel],
     ) -> Result<usize> {
@@ -164,18 +170,22 @@ impl Stata<'_> {
         let height = panels.iter().map(Panel::height).min().unwrap_or(0);
         let starts: Vec<_> =
             panels.iter_mut().map(|panel| (panel.values.as_mut_ptr(), panel.width)).collect();
-        let cursor = |&(variable, Place { panel, column }): &(Variable, Place)| {
-            let (start, width) = starts[panel];
-            assert!(column < width);
-            (variable, start.wrapping_add(column), width)
+        let cursor = |Run { variables, place }: &Run| {
+            let (start, width) = starts[place.panel];
+            assert!(!variables.is_empty() && place.column + variables.len() <= width);
+            (variables.start, variables.end, start.wrapping_add(place.column), width)
         };
-        let cursors: Vec<_> = variables.iter().map(cursor).collect();
+        let cursors: Vec<_> = runs.iter().map(cursor).collect();
         let (mut status, mut count) = (0, 0);
         for row in rows.take(height) {
-            for &(variable, first, width) in &cursors {
-                // SAFETY: the callback checks its indices and writes one number, to a cell that is
-                // within the height and the width of its panel.
-                status |= unsafe { read(variable, row, first.add(count * width)) };
+            for &(first, end, start, width) in &cursors {
+                let mut cell = start.wrapping_add(count * width);
+                for variable in first..end {
+                    // SAFETY: the callback checks its indices and writes one number, to a cell that
+                    // is within the height and the width of its panel.
+                    status |= unsafe { read(variable, row, cell) };
+                    cell = cell.wrapping_add(1);
+                }
             }
             count += 1;
         }

@@ -178,11 +178,8 @@ impl Model {
         if !self.command.has_classes() {
             return Ok(Vec::new());
         }
-        let weights = self.weighting.iter().map(|weighting| weighting.column.clone());
-        let runs: Vec<_> =
-            weights.chain([Column::of(&self.y[0])]).map(|column| vec![column]).collect();
-        let frame = Frame::selected(session, runs, self.threads)?;
-        let values: Vec<_> = self.tally(&frame).into_iter().map(|(value, _)| value).collect();
+        let weights = self.weighting.as_ref().and_then(|weighting| weighting.column.plain());
+        let values = session.distinct(&self.y[0], weights, MAX_CLASSES)?;
         if values.len() > MAX_CLASSES {
             return Err(failure!(BadData, "`{}` has more than {MAX_CLASSES} values", self.y[0]));
         }

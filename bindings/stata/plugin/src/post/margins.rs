@@ -256,7 +256,7 @@ impl Task for Margins {
         let (mut frame, fit) = self.fitted.refit(session, self.choice.columns())?;
 
         let scale = model.covariance_scale(model.mean_weight(&frame, |_| true));
-        let rows = session.selected()?;
+        let rows = session.list(session.selected())?;
         if *rows != *frame.rows {
             drop(frame);
             let singles =

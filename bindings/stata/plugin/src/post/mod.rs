@@ -15,7 +15,7 @@ pub use proportional::ProportionalHazards;
 
 use mills::Fit;
 
-use crate::data::{Column, Frame, Session};
+use crate::data::{Column, Frame, Layout, Session};
 use crate::failure::{Result, failure};
 use crate::model::{Command, Model};
 use crate::report::{Results, joined};
@@ -120,7 +120,8 @@ impl Fitted {
         let model = &self.model;
         let runs: Vec<_> =
             model.runs().into_iter().chain(more.into_iter().map(|own| vec![own])).collect();
-        let frame = Frame::listed(session, session.marked(SAMPLE)?, runs, model.threads)?;
+        let layout = Layout::by_observation(runs);
+        let frame = Frame::wanted(session, session.marked(SAMPLE)?, layout, model.threads)?;
         let changed = || {
             failure!(
                 BadData,
