@@ -53,7 +53,7 @@ pub use models::{
     treatment_iv, treatment_profile, treatment_twostep, truncreg,
 };
 pub use options::{
-    AllReduce, Band, Baseline, Covariance, Options, Progress, ProgressCallback, Stage, Ties,
+    AllReduce, Band, Base, Baseline, Covariance, Options, Progress, ProgressCallback, Stage, Ties,
 };
 pub use options::{Measure, Penalty, Processes};
 pub use penalized::{

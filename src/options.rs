@@ -70,6 +70,15 @@ pub enum Covariance {
     NeweyWest,
 }
 
+/// The class that a multinomial logit compares the others with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Base {
+    /// The one with this label.
+    Label(f64),
+    /// The lowest of those with the most weight.
+    MostFrequent,
+}
+
 /// How a Cox model treats events at one time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ties {
@@ -164,9 +173,8 @@ pub struct Options<'a> {
     pub level: Option<f64>,
     /// The ends of the range for the target `probability_in_range`.
     pub range: Option<[f64; 2]>,
-    /// The label of the class that a multinomial logit compares the others with. The default is
-    /// the lowest.
-    pub base: Option<f64>,
+    /// The default is the lowest class.
+    pub base: Option<Base>,
     /// For Chow's test, the row at which the second regime starts, counting from 0.
     pub break_row: Option<usize>,
     /// The default is Efron's.

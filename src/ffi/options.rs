@@ -10,7 +10,7 @@ use super::processes::{Membership, with_processes};
 use super::views::{mills_vector, optional, vector};
 use crate::data::{Data, WeightKind, Weights};
 use crate::error::{Result, error};
-use crate::options::{Band, Baseline, Covariance, Options, Progress, Stage, Ties};
+use crate::options::{Band, Base, Baseline, Covariance, Options, Progress, Stage, Ties};
 
 /// What a weight means: one of `MILLS_WEIGHTS_*`.
 pub type mills_weights = i32;
@@ -391,7 +391,7 @@ pub(super) unsafe fn with_options<T>(
         large_sample: options.large_sample,
         level: options.level,
         range: options.range,
-        base: options.base,
+        base: options.base.map(Base::Label),
         break_row: options.break_row,
         penalty: options.penalty.convert(view)?,
         ties: options.ties,

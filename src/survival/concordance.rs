@@ -19,7 +19,7 @@ use crate::models::shared::spell::Spell;
 use crate::options::{Covariance, Options};
 use crate::report::{Style, Table};
 use crate::risk::separation::Levels;
-use crate::risk::sets::{RiskSets, Stratum, Times};
+use crate::risk::sets::{RiskSets, Step, Stratum, Times};
 use crate::risk::sorted::Sorted;
 use crate::risk::sums::Row;
 
@@ -96,7 +96,7 @@ impl<'a> Comparison<'a> {
             let mut at_risk = 0.0;
             for k in stratum.steps() {
                 let step = &sets.steps[k];
-                runner.cover(step.joining())?;
+                poll(k, step, runner)?;
                 runner
                     .each(self.leaving(stratum, k), |place| at_risk = change(tree, place, -1.0))?;
                 let entering = self.entering(k, step.censored());
@@ -125,7 +125,7 @@ impl<'a> Comparison<'a> {
             let mut total = 0.0;
             for k in stratum.steps() {
                 let step = &sets.steps[k];
-                runner.cover(step.joining())?;
+                poll(k, step, runner)?;
                 runner.each(self.leaving(stratum, k), |place| note(tree, total, place, 1.0))?;
                 let entering = self.entering(k, step.censored());
                 runner.each(entering, |place| note(tree, total, place, -1.0))?;
@@ -167,6 +167,11 @@ impl<'a> Comparison<'a> {
         let places = run.iter().flat_map(|step| step.joining());
         places.filter(|&place| self.sets.exit(place) == self.sets.steps.len())
     }
+}
+
+/// Polls after many places, or after the steps at which as many may have left.
+fn poll(k: usize, step: &Step, runner: &Runner) -> Result<()> {
+    if k.is_multiple_of(1024) { runner.poll() } else { runner.cover(step.joining()) }
 }
 
 impl Fit {

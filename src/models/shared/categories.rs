@@ -10,6 +10,7 @@ use crate::engine::runner::Runner;
 use crate::error::{Result, error};
 use crate::fit::{Family, Fit};
 use crate::memory::ensure_room;
+use crate::options::Base;
 use crate::text::exact;
 
 /// Gives the sample its classes, with the base that was asked for, and returns their sizes.
@@ -21,11 +22,23 @@ pub(crate) fn classify(sample: &mut Sample, runner: &Runner) -> Result<Vec<Class
     }
     sample.classes.labels = classes.iter().map(|class| class.label).collect();
     sample.tally.classes = classes.iter().map(|class| class.weight).collect();
-    if let Some(label) = runner.options.base {
-        let absent = || {
-            error!(Argument, "the base is {}, but no row that is used has that class", exact(label))
-        };
-        sample.classes.base = sample.classes.position(label).ok_or_else(absent)?;
+    match runner.options.base {
+        Some(Base::Label(label)) => {
+            let absent = || {
+                error!(
+                    Argument,
+                    "the base is {}, but no row that is used has that class",
+                    exact(label)
+                )
+            };
+            sample.classes.base = sample.classes.position(label).ok_or_else(absent)?;
+        }
+        Some(Base::MostFrequent) => {
+            // Sums of weights that are equal can differ in their rounding.
+            let most = (1.0 - 1e-12) * sample.tally.classes.iter().copied().fold(0.0, f64::max);
+            sample.classes.base = classes.iter().position(|own| own.weight >= most).unwrap_or(0);
+        }
+        None => {}
     }
     Ok(classes)
 }

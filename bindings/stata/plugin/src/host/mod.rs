@@ -172,27 +172,32 @@ impl Stata<'_> {
             panels.iter_mut().map(|panel| (panel.values.as_mut_ptr(), panel.width)).collect();
         let cursor = |Run { variables, place }: &Run| {
             let (start, width) = starts[place.panel];
-            assert!(!variables.is_empty() && place.column + variables.len() <= width);
-            (variables.start, variables.end, start.wrapping_add(place.column), width)
+            assert!(place.column + variables.len() <= width);
+            (variables.start, variables.len(), start.wrapping_add(place.column), width)
         };
         let cursors: Vec<_> = runs.iter().map(cursor).collect();
         let (mut status, mut count) = (0, 0);
         for row in rows.take(height) {
-            for &(first, end, start, width) in &cursors {
+            for &(mut variable, len, start, width) in &cursors {
                 let mut cell = start.wrapping_add(count * width);
-                for variable in first..end {
+                let mut read_next = |_| {
                     // SAFETY: the callback checks its indices and writes one number, to a cell that
                     // is within the height and the width of its panel.
                     status |= unsafe { read(variable, row, cell) };
-                    cell = cell.wrapping_add(1);
-                }
+                    (variable, cell) = (variable + 1, cell.wrapping_add(1));
+                };
+                // Four calls to a turn of the loop take a twentieth less time.
+                (0..len / 4).for_each(|_| (0..4).for_each(&mut read_next));
+                (0..len % 4).for_each(read_next);
             }
             count += 1;
         }
         // Here this runs on vectors, and between the callbacks it would wait on each of them.
-        for panel in panels {
-            let values = panel.values[..count * panel.width].iter_mut();
-            values.for_each(|own| *own = if *own < missing { *own } else { f64::NAN });
+        for part in panels.iter_mut().flat_map(|own| own.values[..count * own.width].chunks_mut(64))
+        {
+            if !part.iter().fold(true, |all, own| all & (*own < missing)) {
+                part.iter_mut().for_each(|own| *own = if *own < missing { *own } else { f64::NAN });
+            }
         }
         check(status, "read a variable").map(|()| count)
     }

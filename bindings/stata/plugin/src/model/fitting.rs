@@ -1,6 +1,6 @@
 //! From a model and its columns to the library's fit.
 
-use mills::{Data, Fit, Limit, MAX_CLASSES, Matrix, Options};
+use mills::{Base, Data, Fit, Limit, MAX_CLASSES, Matrix, Options};
 
 use super::Command::*;
 use super::{Bound, Method, Model, OPEN};
@@ -152,27 +152,6 @@ impl Model {
         })
     }
 
-    /// The values of the outcome in ascending order, each with its weight. It stops once there are
-    /// more than the library would take.
-    fn tally(&self, frame: &Frame) -> Vec<(f64, f64)> {
-        let weights = self.weighting.as_ref().map(|weighting| frame.column(&weighting.column));
-        let (mut classes, mut totals) = (Vec::new(), Vec::new());
-        for (row, &y) in frame.column(&Column::of(&self.y[0])).iter().enumerate() {
-            let weight = weights.map_or(1.0, |weights| weights[row]);
-            let place = classes.partition_point(|own| *own < y);
-            if classes.get(place) == Some(&y) && weight > 0.0 {
-                totals[place] += weight;
-            } else if !y.is_nan() && weight > 0.0 {
-                classes.insert(place, y + 0.0);
-                totals.insert(place, weight);
-                if classes.len() > MAX_CLASSES {
-                    break;
-                }
-            }
-        }
-        classes.into_iter().zip(totals).collect()
-    }
-
     /// The values of an outcome with classes, on the observations that are selected.
     pub fn outcomes(&self, session: &Session) -> Result<Vec<f64>> {
         if !self.command.has_classes() {
@@ -228,17 +207,13 @@ impl Model {
     pub fn fit(&self, session: &Session, frame: &Frame) -> Result<Fit> {
         self.check_times(frame)?;
         let (data, start) = (&self.data(frame)?, self.start());
-        let most_frequent = || {
-            let heavier =
-                |best: (f64, f64), own: (f64, f64)| if own.1 > best.1 { own } else { best };
-            self.tally(frame).into_iter().reduce(heavier).map(|(value, _)| value)
-        };
+        let usual_base = (self.command == Mlogit).then_some(Base::MostFrequent);
         let fit = session.stoppable(|base| {
             let options = &Options {
                 covariance: Some(self.variance.kind),
                 lags: self.variance.lags.as_ref().map(|(lags, ..)| *lags),
                 large_sample: !self.variance.is_adjusted,
-                base: self.base.or_else(|| (self.command == Mlogit).then(most_frequent).flatten()),
+                base: self.base.map(Base::Label).or(usual_base),
                 start: (!self.start_rho.is_empty()).then(|| start[..].into()),
                 ..self.options(base)
             };
