@@ -45,7 +45,7 @@ $(STATA)/console: tests/stata/host/console.c $(STATA_HOST) tests/stata/host/stat
 $(STATA)/bench: $(wildcard tests/stata/host/bench*) $(STATA_HOST) tests/stata/host/stata.h \
 	benches/works.h include/mills.h | library
 	@mkdir -p $(@D)
-	$(CC) $(C_OPTIONS) $(CFLAGS) $(filter %.c,$^) -o $@ $(LINK) -pthread -ldl -lm
+	$(CC) $(C_OPTIONS) -D_DEFAULT_SOURCE $(CFLAGS) $(filter %.c,$^) -o $@ $(LINK) -pthread -ldl -lm
 
 test-stata: stata $(STATA)/console
 	tests/stata/run.sh

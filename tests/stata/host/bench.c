@@ -1,4 +1,4 @@
-/* What the plugin costs beyond the library. Usage: bench PLUGIN [ROWS] [WORD ...]
+/* What the plugin costs beyond the library. Usage: bench PLUGIN [ROWS] [warm] [WORD ...]
 
    For each line whose label has any of the words, it times the plugin's three steps, the same work
    through the C interface, and a bare loop that makes the data callbacks and keeps nothing. The
@@ -9,6 +9,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -20,6 +21,7 @@
 enum { FEWEST = 11, REPEATS = 41, PATIENCE = 10000, TEXT = 1024, SIDE = 128 };
 
 static size_t all_rows = 1000000;
+static int is_warmed;
 static const double *columns;
 /* Where C writes a number for each row. */
 static double *out;
@@ -146,8 +148,25 @@ static void prepare(const line *own) {
   }
 }
 
+/* Some virtual machines give free memory back to their host, and then take ten times as long over a
+   first touch. Taking and freeing more than any work needs puts each in the state of a real machine. */
+static void warm_memory(void) {
+  const size_t huge = (size_t)1 << 21, bytes = 4 * all_rows * COLS * sizeof(double);
+  void *memory = NULL;
+  if (is_warmed && posix_memalign(&memory, huge, bytes) == 0) {
+#ifdef MADV_HUGEPAGE
+    madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+    for (size_t k = 0; k < bytes; k += 4096) {
+      ((volatile char *)memory)[k] = 1;
+    }
+    free(memory);
+  }
+}
+
 static double milliseconds(void (*work)(const line *), const line *own) {
   struct timespec start, end;
+  warm_memory();
   clock_gettime(CLOCK_MONOTONIC, &start);
   work(own);
   clock_gettime(CLOCK_MONOTONIC, &end);
@@ -221,8 +240,10 @@ int main(int count, char **arguments) {
   const int has_rows = count > 2 && !arguments[2][strspn(arguments[2], "0123456789")];
   all_rows = has_rows ? strtoul(arguments[2], NULL, 10) : all_rows;
   if (count < 2 || all_rows < 10000 || all_rows > 100000000) {
-    violation("usage", "bench PLUGIN [ROWS] [WORD ...], with 10000 to 100000000 rows");
+    violation("usage", "bench PLUGIN [ROWS] [warm] [WORD ...], with 10000 to 100000000 rows");
   }
+  is_warmed = count > 2 + has_rows && strcmp(arguments[2 + has_rows], "warm") == 0;
+  const int first_word = 2 + has_rows + is_warmed;
   load_plugin(arguments[1]);
   columns = simulate(all_rows);
   out = memset(allocate(all_rows, sizeof *out), 1, all_rows * sizeof *out);
@@ -234,8 +255,8 @@ int main(int count, char **arguments) {
   printf("%-20s %8s %8s %10s %6s %11s %7s %9s %5s\n", "Command", "Plugin", "C fit", "Bare loop",
          "Loops", "95% range", "Copies", "Rows", "Runs");
   for (const line *own = LINES; own->label; own++) {
-    int is_wanted = count == 2 + has_rows;
-    for (int k = 2 + has_rows; k < count; k++) {
+    int is_wanted = count == first_word;
+    for (int k = first_word; k < count; k++) {
       is_wanted |= strstr(own->label, arguments[k]) != NULL;
     }
     if (is_wanted) {

@@ -3,13 +3,13 @@
 mod header;
 mod selection;
 mod stored;
-
-use std::collections::HashSet;
+mod totals;
 
 use mills::{Buffer, Fit, MAX_CLASSES, Options};
 
 use self::stored::Stored;
-use crate::data::{Column, Frame, Layout, Session, Weight};
+use self::totals::Totals;
+use crate::data::{Frame, Layout, Session};
 use crate::failure::{Result, zeros};
 use crate::model::Command::*;
 use crate::model::{Model, equation_names};
@@ -22,20 +22,6 @@ pub struct Estimate {
     pub model: Model,
     /// The variable that becomes `e(sample)`.
     sample: String,
-}
-
-/// Sums over the observations that a fit used.
-#[derive(Default)]
-pub struct Totals {
-    /// The observations before any were left out.
-    pub offered: f64,
-    pub rows: f64,
-    pub weight: f64,
-    pub subjects: f64,
-    pub failures: f64,
-    pub time_at_risk: f64,
-    /// The logarithms of the times of the failures.
-    pub log_times: f64,
 }
 
 impl Estimate {
@@ -83,39 +69,6 @@ impl Estimate {
         session.stoppable(|base| fit.used_rows(&data, &mut used, &Options { threads, ..base }))?;
         Ok(Some(used))
     }
-
-    fn totals(&self, frame: &Frame, is_used: impl Fn(usize) -> bool) -> Result<Totals> {
-        let model = &self.model;
-        let weights = model.weighting.as_ref().map(|weighting| frame.column(&weighting.column));
-        let rows = || (0..frame.rows.len()).filter(|row| is_used(*row));
-        let weight = |row: usize| weights.map_or(1.0, |own| own[row]);
-        let repeats = weights.filter(|_| model.weighs_by(Weight::Frequency));
-        let offered = repeats
-            .map_or(frame.rows.len() as f64, |own| own.iter().map(|count| count.max(0.0)).sum());
-        let count = rows().count() as f64;
-        let total = weights.map_or(count, |_| rows().map(weight).sum());
-        let mut totals = Totals { offered, rows: count, weight: total, ..Totals::default() };
-        let Some([event, entry]) = model.spell_columns() else { return Ok(totals) };
-        let [time, event, entry] =
-            [Column::of(&model.y[0]), event, entry].map(|own| frame.column(&own));
-        let [.., id] = model.label_columns().map(|column| column.map(|own| frame.column(&own)));
-        let mut seen = HashSet::new();
-        for (row, weight) in rows().map(|row| (row, weight(row))) {
-            // A subject's records usually lie together, which spares a look in the set.
-            let is_new = match id {
-                Some(id) if row > 0 && id[row] == id[row - 1] && is_used(row - 1) => false,
-                Some(id) => seen.try_reserve(1).map(|()| seen.insert(id[row].to_bits()))?,
-                None => true,
-            };
-            totals.subjects += weight * f64::from(is_new);
-            totals.failures += weight * event[row];
-            totals.time_at_risk += weight * (time[row] - entry[row]);
-            if model.command == Streg && event[row] == 1.0 {
-                totals.log_times += weight * time[row].ln();
-            }
-        }
-        Ok(totals)
-    }
 }
 
 impl Task for Estimate {
@@ -149,7 +102,7 @@ impl Task for Estimate {
         if marks.is_some() {
             self.mark(session, &frame, is_used)?;
         }
-        let totals = self.totals(&frame, is_used)?;
+        let totals = Totals::new(model, &frame, is_used)?;
 
         let mean_weight = model.mean_weight(&frame, is_used);
         let names = if model.command == Mlogit {
