@@ -1,6 +1,7 @@
 //! Stata's variables, copied once into columns that the library can read.
 
 mod column;
+mod distinct;
 mod frame;
 mod labels;
 mod load;
@@ -97,29 +98,6 @@ impl<'a> Session<'a> {
     pub fn marked(&self, source: &str) -> Result<impl Wanted> {
         let variable = self.numeric(source)?;
         Ok(move |row| Ok(self.stata.read_one(variable, row)? == 1.0))
-    }
-
-    /// The values of a variable in ascending order, on the selected observations with some weight. It
-    /// stops once there are more than `most`.
-    pub fn distinct(&self, source: &str, weights: Option<&str>, most: usize) -> Result<Vec<f64>> {
-        let (stata, variable) = (self.stata, self.numeric(source)?);
-        let weights = weights.map(|own| self.numeric(own)).transpose()?;
-        let (mut values, mut outcome) = (Vec::new(), Ok(()));
-        // Only a value that is new needs any more callbacks.
-        for row in self.rows_where(|_| Ok(true), &mut outcome) {
-            let value = stata.read_one(variable, row)?;
-            if !values.iter().fold(value.is_nan(), |known, own| known | (*own == value))
-                && stata.passes_if(row)
-                && weights.map_or(Ok(1.0), |own| stata.read_one(own, row))? > 0.0
-            {
-                values.push(value + 0.0);
-                if values.len() > most {
-                    break;
-                }
-            }
-        }
-        values.sort_by(f64::total_cmp);
-        outcome.map(|()| values)
     }
 
     /// Writes values to a variable.

@@ -5,6 +5,7 @@
 mod entry;
 mod table;
 
+use std::array::from_fn;
 use std::ffi::{CStr, CString, c_int};
 use std::ops::{Range, RangeInclusive};
 
@@ -61,6 +62,14 @@ impl Panel<'_> {
 
 fn c_string(text: &str) -> CString {
     CString::new(text.replace('\0', " ")).unwrap_or_default()
+}
+
+/// The greatest of some values and 0, found in lanes that do not wait for each other.
+fn greatest(values: &[f64]) -> f64 {
+    let greater = |most: f64, value: &f64| if *value > most { *value } else { most };
+    let (groups, rest) = values.as_chunks::<16>();
+    let lanes = groups.iter().fold([0.0; 16], |most, own| from_fn(|k| greater(most[k], &own[k])));
+    lanes.iter().chain(rest).fold(0.0, greater)
 }
 
 fn check(status: c_int, what: &str) -> Result<()> {
@@ -193,11 +202,10 @@ impl Stata<'_> {
             count += 1;
         }
         // Here this runs on vectors, and between the callbacks it would wait on each of them.
-        for part in panels.iter_mut().flat_map(|own| own.values[..count * own.width].chunks_mut(64))
-        {
-            if !part.iter().fold(true, |all, own| all & (*own < missing)) {
-                part.iter_mut().for_each(|own| *own = if *own < missing { *own } else { f64::NAN });
-            }
+        let parts =
+            panels.iter_mut().flat_map(|own| own.values[..count * own.width].chunks_mut(512));
+        for part in parts.filter(|part| greatest(part) >= missing) {
+            part.iter_mut().for_each(|own| *own = if *own < missing { *own } else { f64::NAN });
         }
         check(status, "read a variable").map(|()| count)
     }
