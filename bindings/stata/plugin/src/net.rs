@@ -248,7 +248,7 @@ impl Task for Net {
         let frame = Frame::selected(session, self.runs(), model.threads)?.nonempty()?;
         let path = self.path(session, &frame)?;
         if ["missing", "zero_weight"].iter().any(|cause| path.statistic(cause) != Some(0.0)) {
-            self.estimate.mark(session, &frame, |row| self.estimate.is_usable(&frame, row))?;
+            self.estimate.mark(session, &frame, self.estimate.usability(&frame, &self.runs()))?;
         }
         let chosen = path.statistic(if self.has_error_rule { "step_1se" } else { "step_min" });
         let step = chosen.map_or(path.lambdas().len().saturating_sub(1), |step| step as usize);

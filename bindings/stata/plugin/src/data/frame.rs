@@ -157,34 +157,34 @@ impl Frame {
         }
     }
 
-    /// The values from the start of a run.
-    fn run(&self, run: &[Column]) -> &[f64] {
-        let first =
-            find(&self.layout.columns, run).expect("a task loads the columns that it reads");
-        &self.values[first * self.stride..]
-    }
-
-    fn table(&self) -> &[f64] {
-        &self.values[self.layout.columns.len() * self.stride..]
+    /// The values from the start of a run, and its strides down and across.
+    fn run(&self, run: &[Column]) -> (&[f64], [usize; 2]) {
+        let Layout { columns, table } = &self.layout;
+        if let Some(first) = find(table, run).filter(|_| run.len() > 1) {
+            return (&self.values[columns.len() * self.stride + first..], [table.len(), 1]);
+        }
+        let first = find(columns, run).expect("a task loads the columns that it reads");
+        (&self.values[first * self.stride..], [1, self.stride])
     }
 
     pub fn column(&self, column: &Column) -> &[f64] {
-        &self.run(std::slice::from_ref(column))[..self.rows.len()]
+        &self.run(std::slice::from_ref(column)).0[..self.rows.len()]
     }
 
     pub fn matrix<'a>(&'a self, run: &[Column], names: Vec<&'a str>) -> Result<Matrix<'a>> {
-        let (values, strides) = match find(&self.layout.table, run).filter(|_| run.len() > 1) {
-            Some(first) => (&self.table()[first..], [self.layout.table.len() as isize, 1]),
-            None => (self.run(run), [1, self.stride as isize]),
-        };
+        let (values, strides) = self.run(run);
+        let strides = strides.map(|own| own as isize);
         Ok(Matrix::strided(values, [self.rows.len(), run.len()], strides)?.named(names)?)
     }
 
-    /// Whether no column is missing on a row.
-    pub fn is_complete(&self, row: usize) -> bool {
-        let Layout { columns, table } = &self.layout;
-        let singles = self.values[row..].iter().step_by(self.stride).take(columns.len());
-        !singles.chain(&self.table()[row * table.len()..][..table.len()]).any(|own| own.is_nan())
+    /// Says whether a row has every value of some runs.
+    pub fn completeness(&self, runs: &[Vec<Column>]) -> impl Fn(usize) -> bool + use<'_> {
+        let runs: Vec<_> = runs.iter().map(|run| (self.run(run), run.len())).collect();
+        move |row| {
+            runs.iter().all(|&((values, [down, across]), len)| {
+                (0..len).all(|k| !values[row * down + k * across].is_nan())
+            })
+        }
     }
 
     /// The library's failure, with any row that it names given as Stata's observation.

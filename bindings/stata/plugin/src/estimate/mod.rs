@@ -9,7 +9,7 @@ use mills::{Buffer, Fit, MAX_CLASSES, Options};
 
 use self::stored::Stored;
 use self::totals::Totals;
-use crate::data::{Frame, Layout, Session};
+use crate::data::{Column, Frame, Layout, Session};
 use crate::failure::{Result, zeros};
 use crate::model::Command::*;
 use crate::model::{Model, equation_names};
@@ -46,10 +46,15 @@ impl Estimate {
         session.write(&self.sample, unused[..count].iter().map(|&observation| (observation, 0.0)))
     }
 
-    /// Whether a row has every value, and some weight.
-    pub fn is_usable(&self, frame: &Frame, row: usize) -> bool {
-        frame.is_complete(row)
-            && self.model.weighting.iter().all(|own| frame.column(&own.column)[row] > 0.0)
+    /// Says whether a row has every value of some runs, and some weight.
+    pub fn usability<'a>(
+        &self,
+        frame: &'a Frame,
+        runs: &[Vec<Column>],
+    ) -> impl Fn(usize) -> bool + use<'a> {
+        let is_complete = frame.completeness(runs);
+        let weights = self.model.weighting.as_ref().map(|own| frame.column(&own.column));
+        move |row| is_complete(row) && weights.is_none_or(|own| own[row] > 0.0)
     }
 
     /// The marks of [`Fit::used_rows`], unless every row is used. A Cox model keeps the rows that
@@ -61,7 +66,8 @@ impl Estimate {
             return Ok(None);
         }
         if is_cox {
-            let marks = (0..frame.rows.len()).map(|row| f64::from(self.is_usable(frame, row)));
+            let is_usable = self.usability(frame, &self.model.runs());
+            let marks = (0..frame.rows.len()).map(is_usable).map(f64::from);
             return Ok(Some(Buffer::collect(marks)?));
         }
         let (data, mut used) = (self.model.data(frame)?, zeros(frame.rows.len())?);

@@ -149,11 +149,11 @@ impl Margins {
         let reads_x = matches!(model.command, Command::Heckman | Command::Heckprobit)
             && !["probability_selected", "selection_index", "mills_ratio"].contains(&target);
         let needed =
-            kept(&model.x).map(Term::column).chain(model.offset.clone()).filter(|_| reads_x);
-        let needed: Vec<_> = needed.map(|column| frame.column(&column)).collect();
+            [kept(&model.x).map(Term::column).collect(), Vec::from_iter(model.offset.clone())];
+        let is_complete = frame.completeness(if reads_x { &needed } else { &[] });
         let repeats = model.weighting.as_ref().filter(|own| own.kind == Weight::Frequency);
         let repeats = repeats.map(|own| frame.column(&own.column));
-        let rows = (0..frame.rows.len()).filter(|&row| needed.iter().all(|own| !own[row].is_nan()));
+        let rows = (0..frame.rows.len()).filter(|&row| is_complete(row));
         rows.map(|row| repeats.map_or(1.0, |own| own[row])).sum()
     }
 
