@@ -5,6 +5,8 @@ STATA_ARCHIVE := target/release/libmills_stata.a
 STATA_FILES := $(wildcard bindings/stata/ado/*.ado bindings/stata/help/*.sthlp) bindings/stata/mills_certify.do
 STATA_C := $(wildcard tests/stata/host/*.c)
 STATA_HOST := tests/stata/host/stata.c tests/stata/host/smcl.c
+# A bare loop that straddles two cache lines can take a tenth longer.
+STATA_BENCH_OPTIONS = $(C_OPTIONS) -D_DEFAULT_SOURCE $(CFLAGS) -falign-functions=64 -falign-loops=64
 STATA_PACKAGES := -p mills-stata -p mills-stata-tests
 
 # Each system has its own way to export the two entry points alone, and Stata's names for itself.
@@ -42,10 +44,14 @@ $(STATA)/console: tests/stata/host/console.c $(STATA_HOST) tests/stata/host/stat
 	@mkdir -p $(@D)
 	$(CC) $(C_OPTIONS) $(CFLAGS) $(filter %.c,$^) -o $@ -pthread -ldl -lm
 
-$(STATA)/bench: $(wildcard tests/stata/host/bench*) $(STATA_HOST) tests/stata/host/stata.h \
+$(STATA)/bench: $(wildcard tests/stata/host/b*) $(STATA_HOST) tests/stata/host/stata.h \
 	benches/works.h include/mills.h | library
 	@mkdir -p $(@D)
-	$(CC) $(C_OPTIONS) -D_DEFAULT_SOURCE $(CFLAGS) $(filter %.c,$^) -o $@ $(LINK) -pthread -ldl -lm
+	$(CC) $(STATA_BENCH_OPTIONS) $(filter %.c,$^) -o $@ $(LINK) -pthread -ldl -lm
+
+$(STATA)/bare.so: tests/stata/host/bare.c $(wildcard tests/stata/host/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(STATA_BENCH_OPTIONS) -shared -fPIC $< -o $@
 
 test-stata: stata $(STATA)/console
 	tests/stata/run.sh
@@ -60,5 +66,5 @@ lint-stata:
 	shellcheck tests/stata/run.sh
 
 # For example: make bench-stata ARGS="100000 probit predict".
-bench-stata: stata $(STATA)/bench
-	$(STATA)/bench $(STATA)/mills.plugin $(ARGS)
+bench-stata: stata $(STATA)/bench $(STATA)/bare.so
+	$(STATA)/bench $(STATA)/mills.plugin $(STATA)/bare.so $(ARGS)

@@ -1,11 +1,11 @@
-/* What the plugin costs beyond the library. Usage: bench PLUGIN [ROWS] [warm] [WORD ...]
+/* What the plugin costs beyond the library. Usage: bench PLUGIN BARE [ROWS] [warm] [WORD ...]
 
    For each line whose label has any of the words, it times the plugin's three steps, the same work
-   through the C interface, and a bare loop that makes the data callbacks and keeps nothing. The
+   through the C interface, and the loops of bare.c: from the shared object BARE, and from here. The
    host holds the data by observation, as Stata does; C gets them by column. */
 #include "bench.h"
-#include "stata.h"
 
+#include <dlfcn.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +22,8 @@ enum { FEWEST = 11, REPEATS = 41, PATIENCE = 10000, TEXT = 1024, SIDE = 128 };
 
 static size_t all_rows = 1000000;
 static int is_warmed;
+/* The loops that read and write, in the shared object. */
+static bare_loop *shared[2];
 static const double *columns;
 /* Where C writes a number for each row. */
 static double *out;
@@ -61,11 +63,29 @@ static void through_plugin(const line *own) {
   step(get_macro("_sources"), "run");
 }
 
-static void bare_loop(const line *own) {
-  (void)own;
+static void run_loops(bare_loop *read, bare_loop *write) {
   char variables[TEXT];
-  read_everything(memcpy(variables, inputs, TEXT));
-  write_everything(memcpy(variables, outputs, TEXT));
+  call_loop(memcpy(variables, inputs, TEXT), read);
+  call_loop(memcpy(variables, outputs, TEXT), write);
+}
+
+static void bare_plugin(const line *own) {
+  (void)own;
+  run_loops(shared[0], shared[1]);
+}
+
+static void bare_host(const line *own) {
+  (void)own;
+  run_loops(read_everything, write_everything);
+}
+
+static void load_loops(const char *path) {
+  void *object = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  if (!object) {
+    violation("cannot load", path);
+  }
+  void *symbols[] = {dlsym(object, "read_everything"), dlsym(object, "write_everything")};
+  memcpy(shared, symbols, sizeof shared);
 }
 
 static mills_matrix block(int first, size_t count) {
@@ -149,7 +169,8 @@ static void prepare(const line *own) {
 }
 
 /* Some virtual machines give free memory back to their host, and then take ten times as long over a
-   first touch. Taking and freeing more than any work needs puts each in the state of a real machine. */
+   first touch. Taking and freeing more than any work needs puts each in the state of a real
+   machine. */
 static void warm_memory(void) {
   const size_t huge = (size_t)1 << 21, bytes = 4 * all_rows * COLS * sizeof(double);
   void *memory = NULL;
@@ -209,51 +230,57 @@ static double extra_bytes(void (*work)(const line *), const line *own) {
 }
 
 static void measure(const line *own) {
-  void (*const works[])(const line *) = {through_plugin, through_c, bare_loop};
-  double times[4][REPEATS], median[4], spent = 0, *loops = times[3];
+  enum { PLUGIN, C, BARE, HOST, BARE_LOOPS, HOST_LOOPS, FIGURES };
+  void (*const works[])(const line *) = {through_plugin, through_c, bare_plugin, bare_host};
+  double figures[FIGURES][REPEATS], spent = 0;
   size_t runs = 0;
   prepare(own);
   for (; runs < REPEATS && (runs < FEWEST || runs % 2 == 0 || spent < PATIENCE); runs++) {
-    for (size_t k = 0; k < 3; k++) {
-      times[k][runs] = milliseconds(works[k], own);
-      spent += times[k][runs];
+    for (size_t k = PLUGIN; k <= HOST; k++) {
+      figures[k][runs] = milliseconds(works[k], own);
+      spent += figures[k][runs];
       restore_sample();
     }
     /* A machine's speed drifts, so each time is compared with those beside it. */
-    loops[runs] = (times[0][runs] - times[1][runs]) / times[2][runs];
+    const double added = figures[PLUGIN][runs] - figures[C][runs];
+    figures[BARE_LOOPS][runs] = added / figures[BARE][runs];
+    figures[HOST_LOOPS][runs] = added / figures[HOST][runs];
   }
-  for (size_t k = 0; k < 4; k++) {
-    qsort(times[k], runs, sizeof(double), ascending);
-    median[k] = times[k][runs / 2];
+  printf("%-20s", own->label);
+  for (size_t k = 0; k < FIGURES; k++) {
+    qsort(figures[k], runs, sizeof(double), ascending);
+    printf(" %8.*f", k <= HOST ? 1 : 2, figures[k][runs / 2]);
   }
   /* The order statistics that hold the true median 95% of the time. */
   const size_t low = (size_t)(0.5 * (double)runs - 0.98 * sqrt((double)runs) - 0.5);
   const double bytes = extra_bytes(through_plugin, own) - extra_bytes(through_c, own);
   const double copy = 8.0 * stata.last * (count_words(inputs) + count_words(outputs));
-  printf("%-20s %8.1f %8.1f %10.1f %6.2f %5.2f %5.2f %7.2f %9d %5zu\n", own->label, median[0],
-         median[1], median[2], median[3], loops[low], loops[runs - 1 - low], bytes / copy,
-         stata.last, runs);
+  printf(" %6.2f %5.2f %7.2f %9d %5zu\n", figures[BARE_LOOPS][low],
+         figures[BARE_LOOPS][runs - 1 - low], bytes / copy, stata.last, runs);
   fflush(stdout);
 }
 
 int main(int count, char **arguments) {
-  const int has_rows = count > 2 && !arguments[2][strspn(arguments[2], "0123456789")];
-  all_rows = has_rows ? strtoul(arguments[2], NULL, 10) : all_rows;
-  if (count < 2 || all_rows < 10000 || all_rows > 100000000) {
-    violation("usage", "bench PLUGIN [ROWS] [warm] [WORD ...], with 10000 to 100000000 rows");
+  const int has_rows = count > 3 && !arguments[3][strspn(arguments[3], "0123456789")];
+  all_rows = has_rows ? strtoul(arguments[3], NULL, 10) : all_rows;
+  if (count < 3 || all_rows < 10000 || all_rows > 100000000) {
+    violation("usage", "bench PLUGIN BARE [ROWS] [warm] [WORD ...], with 10000 to 100000000 rows");
   }
-  is_warmed = count > 2 + has_rows && strcmp(arguments[2 + has_rows], "warm") == 0;
-  const int first_word = 2 + has_rows + is_warmed;
+  is_warmed = count > 3 + has_rows && strcmp(arguments[3 + has_rows], "warm") == 0;
+  const int first_word = 3 + has_rows + is_warmed;
   load_plugin(arguments[1]);
+  load_loops(arguments[2]);
   columns = simulate(all_rows);
   out = memset(allocate(all_rows, sizeof *out), 1, all_rows * sizeof *out);
   make_matrices();
   stata = (session){.first = 1, .condition = find_variable("touse", 0)};
   printf("Medians in ms, with %d regressors. Slow lines have fewer rows or runs.\n"
-         "Loops and copies are the plugin's cost less C's. For predict, the loop also writes.\n",
+         "Bare and Host are one loop, run from a shared object and from the host itself.\n"
+         "The next two are the plugin's time less C's, over each; the range is of the first.\n"
+         "Copies are the plugin's memory less C's. For predict, the loop also writes.\n",
          COLS);
-  printf("%-20s %8s %8s %10s %6s %11s %7s %9s %5s\n", "Command", "Plugin", "C fit", "Bare loop",
-         "Loops", "95% range", "Copies", "Rows", "Runs");
+  printf("%-20s %8s %8s %8s %8s %8s %8s %12s %7s %9s %5s\n", "Command", "Plugin", "C fit", "Bare",
+         "Host", "/ Bare", "/ Host", "95% range", "Copies", "Rows", "Runs");
   for (const line *own = LINES; own->label; own++) {
     int is_wanted = count == first_word;
     for (int k = first_word; k < count; k++) {

@@ -2,7 +2,7 @@
 #ifndef BENCH_H
 #define BENCH_H
 
-#include <stddef.h>
+#include "stata.h"
 
 enum { COLS = 20 };
 
@@ -26,5 +26,8 @@ extern const line LINES[];
 
 /* Gives the host the variables by observation, and returns them by column. */
 const double *simulate(size_t rows);
+
+/* See bare.c. */
+bare_loop read_everything, write_everything;
 
 #endif

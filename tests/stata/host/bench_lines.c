@@ -1,6 +1,5 @@
 /* What the benchmark times, and on what data. */
 #include "bench.h"
-#include "stata.h"
 
 #include <math.h>
 #include <mills.h>

@@ -388,30 +388,8 @@ int call_plugin(char *varlist, char *words) {
   return code;
 }
 
-double read_everything(char *varlist) {
+void call_loop(char *varlist, bare_loop *loop) {
   begin_call(varlist);
-  /* Through the table, so that the compiler cannot see what is called. */
-  int (*volatile passes)(int) = passes_if;
-  int (*volatile slot)(int, int, double *) = read_number;
-  int (*read)(int, int, double *) = slot;
-  double value = 0;
-  for (int row = stata.first; row <= stata.last; row++) {
-    for (int place = 1, count = passes(row) & 1 ? called_count : 0; place <= count; place++) {
-      read(place, row, &value);
-    }
-  }
-  is_in_call = 0;
-  return value;
-}
-
-void write_everything(char *varlist) {
-  begin_call(varlist);
-  int (*volatile slot)(int, int, double) = write_number;
-  int (*write)(int, int, double) = slot;
-  for (int place = 1; place <= called_count; place++) {
-    for (int row = stata.first; row <= stata.last; row++) {
-      write(place, row, row);
-    }
-  }
+  loop((callbacks){passes_if, read_number, write_number, stata.first, stata.last, called_count});
   is_in_call = 0;
 }

@@ -38,6 +38,14 @@ typedef struct {
 
 extern session stata;
 
+/* The data callbacks, and the extent of a call. */
+typedef struct {
+  int (*passes)(int), (*read)(int, int, double *), (*write)(int, int, double);
+  int first, last, variables;
+} callbacks;
+
+typedef void bare_loop(callbacks);
+
 /* Ends the process with a message. */
 void violation(const char *rule, const char *detail);
 void *allocate(size_t count, size_t size);
@@ -60,10 +68,8 @@ void drop_macros(void);
 void load_plugin(const char *path);
 /* Calls it on the variables that a list names, with some words. Both are changed. */
 int call_plugin(char *varlist, char *words);
-/* The least that a plugin must do to see a varlist: every callback, and no more. */
-double read_everything(char *varlist);
-/* The least that it must do to fill one. */
-void write_everything(char *varlist);
+/* Calls a loop in the same way, in place of the plugin. */
+void call_loop(char *varlist, bare_loop *loop);
 
 /* Appends SMCL to a text as it would appear. Any brace that is not a known directive is a fault. */
 void render(const char *smcl, char **text);

@@ -9,7 +9,7 @@ use mills::{Buffer, Fit, MAX_CLASSES, Options};
 
 use self::stored::Stored;
 use self::totals::Totals;
-use crate::data::{Column, Frame, Layout, Session};
+use crate::data::{Column, Frame, Session};
 use crate::failure::{Result, zeros};
 use crate::model::Command::*;
 use crate::model::{Model, equation_names};
@@ -99,7 +99,7 @@ impl Task for Estimate {
 
     fn run(&self, session: &Session) -> Result<Results> {
         let model = &self.model;
-        let layout = Layout::by_observation(model.runs());
+        let layout = model.layout(Vec::new());
         let frame = Frame::selected(session, layout, model.threads)?.nonempty()?;
         let fit = model.fit(session, &frame)?;
         let used = self.used(session, &frame, &fit)?;

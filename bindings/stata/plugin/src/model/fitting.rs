@@ -4,7 +4,7 @@ use mills::{Base, Data, Fit, Limit, MAX_CLASSES, Matrix, Options};
 
 use super::Command::*;
 use super::{Bound, Method, Model, OPEN};
-use crate::data::{Column, Frame, Session, Weight};
+use crate::data::{Column, Frame, Layout, Session, Weight};
 use crate::failure::{Code, Failure, Result, failure};
 use crate::terms::{Term, kept};
 
@@ -79,6 +79,17 @@ impl Model {
                 .chain(self.variance.lags.iter().map(|(_, time, _)| Column::of(time)));
         let runs = self.regressor_runs().into_iter().chain([columns(&self.instruments)]);
         runs.chain(singles.map(|column| vec![column])).collect()
+    }
+
+    /// How to store [`Self::runs`] and some `more` columns. The library reads columns a twentieth
+    /// faster than observations, which repays their slower copy only in the longest fits.
+    pub fn layout(&self, more: Vec<Column>) -> Layout {
+        let runs: Vec<_> =
+            self.runs().into_iter().chain(more.into_iter().map(|own| vec![own])).collect();
+        match (self.command, self.method) {
+            (Heckprobit | Switching, Method::Likelihood) => runs.into(),
+            _ => Layout::by_observation(runs),
+        }
     }
 
     /// The variables behind [`Self::runs`].

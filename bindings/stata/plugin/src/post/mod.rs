@@ -15,7 +15,7 @@ pub use proportional::ProportionalHazards;
 
 use mills::Fit;
 
-use crate::data::{Column, Frame, Layout, Session};
+use crate::data::{Column, Frame, Session};
 use crate::failure::{Result, failure};
 use crate::model::{Command, Model};
 use crate::report::{Results, joined};
@@ -118,9 +118,7 @@ impl Fitted {
     /// The fit again, with its rows and some `more` columns.
     fn refit(&self, session: &Session, more: Vec<Column>) -> Result<(Frame, Fit)> {
         let model = &self.model;
-        let runs: Vec<_> =
-            model.runs().into_iter().chain(more.into_iter().map(|own| vec![own])).collect();
-        let layout = Layout::by_observation(runs);
+        let layout = model.layout(more);
         let frame = Frame::wanted(session, session.marked(SAMPLE)?, layout, model.threads)?;
         let changed = || {
             failure!(
