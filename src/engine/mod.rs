@@ -9,7 +9,7 @@ pub mod maximise;
 pub mod model;
 pub mod newton;
 pub mod objective;
-mod paced;
+pub mod paced;
 pub mod parameters;
 pub mod pass;
 pub mod recession;

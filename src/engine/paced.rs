@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::math::column::pieces;
 
 /// A loop polls after this many rows: a few milliseconds of cache misses.
-const PACE: usize = 1 << 15;
+pub const PACE: usize = 1 << 15;
 
 /// The bytes in the smallest page of memory.
 const PAGE: usize = 4096;

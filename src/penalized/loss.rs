@@ -1,9 +1,6 @@
 //! What a path needs of its outcome. The likelihoods are those of the models without a penalty.
 
-use super::dense::Dense;
-use super::design::{Design, MOST_GRAM, Size};
-use crate::buffer::Buffer;
-use crate::data::Matrix;
+use super::design::{Design, Size};
 use crate::data::block::Block;
 use crate::data::outcome::Classes;
 use crate::engine::model::{Model, Terms};
@@ -13,10 +10,6 @@ use crate::fit::Family;
 use crate::math::column::{Column, ROWS, for_rows, pieces, sum_rows};
 use crate::memory::grow;
 use crate::models;
-use crate::options::Ties;
-use crate::risk::hazards::Hazards;
-use crate::risk::sets::RiskSets;
-use crate::risk::sums::Row;
 
 /// The likelihood that a path penalises.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,102 +159,5 @@ impl Loss for RowLoss<'_> {
             }
         }
         Ok(loss)
-    }
-}
-
-/// The loss of a Cox model. Its curvatures leave out the risk sets' means, which are its excess.
-pub struct CoxLoss {
-    /// The risk sets.
-    pub sets: RiskSets,
-    /// The total weight of their rows, over all the processes.
-    pub weight: f64,
-    ties: Ties,
-    saturated: f64,
-}
-
-impl CoxLoss {
-    /// The loss on some risk sets.
-    pub fn new(sets: RiskSets, ties: Ties, runner: &Runner) -> Result<Self> {
-        let weight = runner
-            .team
-            .total(runner.add_up((0..sets.rows.len()).map(|place| sets.weight(place)))?)?;
-        Ok(Self { saturated: sets.saturated(ties, runner)?, sets, weight, ties })
-    }
-
-    /// The hazards at an index, and the log-likelihood.
-    fn hazards(&self, index: &[f64], runner: &Runner) -> Result<(Hazards<'_>, f64)> {
-        let mut hazards = Hazards::new(&self.sets, self.ties)?;
-        runner.fill(&mut hazards.risk, self.sets.rows.iter().map(|&row| index[row as usize]))?;
-        let loglik = hazards.update(runner)?;
-        Ok((hazards, loglik))
-    }
-}
-
-/// The most cells that are copied to find a Cox model's excess.
-const MOST_COPIED: usize = 1 << 24;
-
-impl Loss for CoxLoss {
-    fn excess(
-        &self,
-        index: &[f64],
-        (design, size): (&dyn Design, Size),
-        cols: &[usize],
-        runner: &Runner,
-    ) -> Result<Option<Vec<f64>>> {
-        let (sets, len) = (&self.sets, self.sets.steps.len());
-        let steps = runner.team.total(len as f64)? as usize;
-        let copied = steps.max(size.cells / design.shape()[1]) * cols.len();
-        if steps == 0 || copied > MOST_COPIED || cols.len() > size.gram_limit.max(MOST_GRAM / 3) {
-            return Ok(None);
-        }
-        let ((hazards, _), packed) = (self.hazards(index, runner)?, design.pack(cols, runner)?);
-        let (rows, risk, risks) = (&sets.rows[..], &hazards.risk[..], &hazards.steps[..]);
-        let mut means = Buffer::zeros(len * cols.len())?;
-        runner.run_long(
-            (30 * rows.len() * cols.len(), rows.len() > LONG_LOSS),
-            means.chunks_mut(len.max(1)).enumerate(),
-            &|(j, means), runner| {
-                let mut spare = Buffer::zeros(index.len())?;
-                let x = packed.entries(j).spread(&mut spare);
-                let value = |place: usize| Row([risk[place] * x[rows[place] as usize]]);
-                let mut carried = hazards.units.start()?;
-                runner.runs(0..rows.len(), |places| {
-                    hazards.units.sweep_places(
-                        (sets, places),
-                        &mut carried,
-                        value,
-                        |k, _, sums| {
-                            means[k] = risks[k].means(sums)[0].0[0];
-                        },
-                    );
-                })
-            },
-        )?;
-        let weights = runner.collect(sets.steps.iter().map(|step| step.deaths / self.weight))?;
-        let means = Matrix::column_major(&means, len, cols.len())?;
-        Dense::new(&means, false).gram(&Vec::from_iter(0..cols.len()), &weights, runner).map(Some)
-    }
-
-    fn evaluate(
-        &self,
-        indices: &mut [&mut [f64]],
-        curvatures: &mut [&mut [f64]],
-        runner: &Runner,
-    ) -> Result<f64> {
-        let (rows, (mut hazards, loglik)) =
-            (&self.sets.rows[..], self.hazards(indices[0], runner)?);
-        hazards.expect(|_, step, _| step.deaths, runner)?;
-        let outputs = indices
-            .iter_mut()
-            .map(|own| &mut **own)
-            .chain(curvatures.iter_mut().map(|own| &mut **own));
-        for (out, values) in outputs.zip([&hazards.residual, &hazards.expected]) {
-            runner.runs(0..out.len(), |run| out[run].fill(0.0))?;
-            let share = self.weight.recip();
-            runner.each(rows.iter().zip(values.iter()), |(&row, own)| {
-                out[row as usize] = own * share
-            })?;
-        }
-        Ok((self.saturated - loglik) / self.weight)
     }
 }

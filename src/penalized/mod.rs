@@ -9,6 +9,7 @@
 
 mod anderson;
 mod batch;
+mod cox;
 mod dense;
 mod descent;
 mod design;

@@ -1,8 +1,9 @@
 //! A path's checked data, from which it is set up under any weights: the sample's, or a fold's.
 
 use super::batch::Problem;
+use super::cox::CoxLoss;
 use super::design::{Design, Regressors, Size};
-use super::loss::{CoxLoss, Loss, PathFamily, RowLoss};
+use super::loss::{Loss, PathFamily, RowLoss};
 use super::penalty::Term;
 use super::solver::{Limits, Solver};
 use crate::buffer::Buffer;

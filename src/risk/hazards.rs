@@ -11,6 +11,7 @@ use super::sums::{Past, Row};
 use super::ties::Efron;
 use super::units::{Units, WIDEST};
 use crate::buffer::Buffer;
+use crate::engine::paced::PACE;
 use crate::engine::runner::Runner;
 use crate::error::Result;
 use crate::math::column::{Column, ROWS, Span, pieces, sum_rows};
@@ -162,13 +163,21 @@ impl<'a> Hazards<'a> {
         let (mut carried, mut loglik) = (self.units.start()?, 0.0);
         let [mut sizes, mut shares, mut counts, mut deaths] = [const { Column::filled(1.0) }; 4];
         for (out, steps) in self.steps.chunks_mut(ROWS).zip(pieces(0..sets.steps.len(), ROWS)) {
-            runner.cover(sets.places(steps.clone()))?;
             let (value, first) = (|place: usize| Row([risk[place]]), steps.start);
-            self.units.sweep((sets, steps), &mut carried, value, |k, step, [all, events]| {
+            let mut store = |k: usize, step: &Step, [all, events]: [Row<1>; 2]| {
                 let k = (k - first) % ROWS;
                 (sizes[k], shares[k]) = (all.0[0], events.0[0]);
                 (counts[k], deaths[k]) = (sets.tied(step, ties), step.deaths);
-            });
+            };
+            let (units, places) = (&self.units, sets.places(steps.clone()));
+            if places.len() > PACE {
+                runner.runs(places, |run| {
+                    units.sweep_places((sets, run), &mut carried, value, &mut store)
+                })?;
+            } else {
+                units.sweep((sets, steps), &mut carried, value, store);
+                runner.cover(places)?;
+            }
             for k in out.len()..ROWS {
                 (sizes[k], shares[k], counts[k], deaths[k]) = (1.0, 1.0, 1.0, 0.0);
             }

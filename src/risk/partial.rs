@@ -32,6 +32,9 @@ use crate::options::Ties;
 /// About this many cells are a chunk, which is read twice and so should stay in cache.
 const CHUNK_CELLS: usize = 1 << 15;
 
+/// The most rows that are fetched ahead. More would push the first out of cache.
+const MOST_FETCHED: usize = 1 << 12;
+
 /// Multiplies each step's part of the derivatives.
 pub type Emphasis<'a> = &'a (dyn Fn(usize) -> f64 + Sync);
 
@@ -208,7 +211,7 @@ impl Space {
         grow(&mut self.means, rows * width.next_multiple_of(N), 0.0)?;
         grow(&mut self.weights, rows, 0.0)?;
         dispatch!(self.tile.span.level, simd => {
-            for &place in sets.leaving(steps) {
+            for &place in sets.leaving(steps).iter().take(MOST_FETCHED) {
                 let row = x[place as usize * width..].as_ptr().addr();
                 (0..8 * width + 56).step_by(64).for_each(|line| prefetch(simd, row + line));
             }

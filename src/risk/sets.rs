@@ -207,6 +207,14 @@ impl RiskSets {
         &self.leavers[end(steps.start)..end(steps.end)]
     }
 
+    /// Those that leave on the way to step `k`, dealt out in proportion to some of its places.
+    #[inline(always)]
+    pub(super) fn leaving_beside(&self, k: usize, places: &Range<usize>) -> &[u32] {
+        let (leaving, all) = (self.leaving(k..k + 1), self.steps[k].joining());
+        let share = |place: usize| (place - all.start) * leaving.len() / all.len();
+        if *places == all { leaving } else { &leaving[share(places.start)..share(places.end)] }
+    }
+
     /// The step at which a place leaves, or the number of steps if it stays until a fresh one.
     pub fn exit(&self, place: usize) -> usize {
         self.exits.get(place).map_or(self.steps.len(), |&exit| exit as usize)

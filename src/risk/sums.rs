@@ -175,7 +175,7 @@ impl RiskSets {
         *carried = total;
     }
 
-    /// Adds some places of step `k` to the total, and returns the sum over the events among them. The
+    /// Adds some places of step `k` to the total, takes out their share of those that leave, and returns the sum over the events among them. The
     /// first of its places brings the total over from the step before.
     #[inline(always)]
     pub(super) fn join<const N: usize, const EXACT: bool>(
@@ -191,10 +191,10 @@ impl RiskSets {
             } else if !EXACT && let Some(&fade) = fades.get(k) {
                 total.high = total.high * fade;
             }
-            if EXACT {
-                for &place in self.leaving(k..k + 1) {
-                    total.add(value(place as usize) * -1.0, EXACT);
-                }
+        }
+        if EXACT {
+            for &place in self.leaving_beside(k, &places) {
+                total.add(value(place as usize) * -1.0, EXACT);
             }
         }
         let (split, mut events) =

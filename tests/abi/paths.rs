@@ -88,7 +88,8 @@ fn residuals(p: &Problem, path: &Path, coef: &[f64], weights: &[f64]) -> Vec<Vec
 fn check_optimal(p: &Problem, net: &Net, path: &Path, tolerance: f64) {
     let (n, cols) = (p.y.len(), p.x.len());
     let weights = p.weights.as_ref().map_or(vec![1.0; n], |own| own.0.clone());
-    let weights: Vec<_> = weights.iter().map(|own| own / weights.iter().sum::<f64>()).collect();
+    let total: f64 = weights.iter().sum();
+    let weights: Vec<_> = weights.iter().map(|own| own / total).collect();
     let spread = |values: &[f64], centred: bool| {
         let mean =
             f64::from(centred) * values.iter().zip(&weights).map(|(x, w)| x * w).sum::<f64>();
@@ -232,6 +233,27 @@ fn large_paths_are_optimal_and_have_the_same_bits_in_any_layout_on_any_threads()
                 == net.path(&problem.with(|p| (p.threads, p.layout) = (3, Layout::RowMajor))).all()
         );
     }
+}
+
+/// Without the risk sets' means in its second derivative, this path takes twice the passes.
+#[test]
+fn a_cox_path_too_large_to_copy_at_once_still_converges_in_few_passes() {
+    unsafe extern "C" fn count(passes: *mut c_void, progress: *const mills_progress) -> i32 {
+        unsafe { *passes.cast::<usize>() = (*progress).passes };
+        0
+    }
+    let (n, mut draw) = (400_000, Draw::new(1));
+    let x: Vec<_> = (0..45).map(|_| (0..n).map(|_| draw.uniform()).collect::<Vec<_>>()).collect();
+    let y: Vec<_> = x[0].iter().map(|x| (3.5 * x + draw.normal()).exp()).collect();
+    let entry = Some(y.iter().map(|y| y * (0.2 + 0.6 * draw.uniform())).collect());
+    let problem = Problem { x, entry, event: vec![1.0; n], ..Problem::new(Cox, &y, &[]) };
+    let (net, mut passes) = (Net { grid: Some((4, 1e-6)), ..Net::new(0.0) }, 0usize);
+    let path = problem.with_options(|options| {
+        mills_options_set_progress(Some(options), Some(count), (&raw mut passes).cast());
+        net.run_with(&problem, options)
+    });
+    check_optimal(&problem, &net, &path.ok().unwrap(), 5e-6);
+    assert!((10..45).contains(&passes), "{passes}");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use mills::{Covariance, Data, Measure, Options, Path, PathFamily, Penalty, Regressors};
 
-use crate::data::{Column, Frame, Session, Weight};
+use crate::data::{Column, Frame, Layout, Session, Weight};
 use crate::estimate::Estimate;
 use crate::failure::{Result, failure, filled};
 use crate::model::{Command, equation_names};
@@ -245,7 +245,11 @@ impl Task for Net {
 
     fn run(&self, session: &Session) -> Result<Results> {
         let model = &self.estimate.model;
-        let frame = Frame::selected(session, self.runs(), model.threads)?.nonempty()?;
+        // Least squares on few columns reads them twice. Other paths would copy them from a table.
+        let is_brief = self.family == PathFamily::Gaussian && model.x.len() <= 500;
+        let layout =
+            if is_brief { Layout::by_observation(self.runs()) } else { self.runs().into() };
+        let frame = Frame::selected(session, layout, model.threads)?.nonempty()?;
         let path = self.path(session, &frame)?;
         if ["missing", "zero_weight"].iter().any(|cause| path.statistic(cause) != Some(0.0)) {
             self.estimate.mark(session, &frame, self.estimate.usability(&frame, &self.runs()))?;
