@@ -34,7 +34,9 @@ fn regressors(input: &mut Unstructured, rows: usize) -> Result<(Vec<f64>, usize)
 fn check(fit: mills::Result<Fit>, data: &Data, rows: usize) {
     let Ok(fit) = fit else { return };
     assert!(fit.coef().iter().all(|value| value.is_finite()), "{}", fit.summary());
-    let loaded = Fit::load(&fit.save().unwrap()).unwrap();
+    let saved = fit.save().unwrap();
+    let loaded = Fit::load(&saved)
+        .unwrap_or_else(|error| panic!("{error}: {}", String::from_utf8_lossy(&saved)));
     assert_eq!(loaded.summary(), fit.summary());
     after::use_fit(&fit, data, rows);
 }
@@ -62,8 +64,10 @@ fn run(input: &mut Unstructured) -> Result<()> {
     data.weights = has(0).then(|| Weights { values: labels.clone(), kind });
     data.offset = (has(1) && has(2)).then(|| other_column.clone());
     data.clusters[0] = (has(3) && has(4)).then(|| labels.clone());
+    data.clusters[1] = (has(3) && has(4) && has(5)).then(|| indicator[..].into());
     let mut options = Options { no_intercept: has(5) && has(6), ..Options::default() };
-    let covariances = [Covariance::Robust, Covariance::OuterProduct, Covariance::NeweyWest];
+    let covariances =
+        [Covariance::Robust, Covariance::OuterProduct, Covariance::NeweyWest, Covariance::Expected];
     options.covariance = has(7).then(|| input.choose(&covariances).copied()).transpose()?;
     let upper = if has(2) { Limit::Fixed(4.0) } else { Limit::None };
     data = match model {
@@ -111,8 +115,11 @@ fn run(input: &mut Unstructured) -> Result<()> {
     let bare = Data { x: None, ..data.clone() };
     match usize::from(model) {
         model @ ..=20 => check(estimators[model](&data, &options), &data, rows),
-        21 => check(mills::aft(&data, Distribution::Weibull, &options), &data, rows),
-        22 => check(mills::aft(&data, Distribution::Loglogistic, &options), &data, rows),
+        model @ 21..=22 => {
+            use Distribution::{Exponential, Loglogistic, Lognormal, Weibull};
+            let pair = [[Weibull, Exponential], [Loglogistic, Lognormal]][model - 21];
+            check(mills::aft(&data, *input.choose(&pair)?, &options), &data, rows);
+        }
         model @ 23..=27 => {
             use PathFamily::{Binomial, Cox, Gaussian, Multinomial, Poisson};
             let family = [Gaussian, Binomial, Poisson, Multinomial, Cox][model - 23];

@@ -58,6 +58,9 @@ impl Window {
 
 /// See the module.
 pub fn meat(scores: &dyn Scores, runner: &Runner, lags: usize) -> Result<DMatrix<f64>> {
+    if scores.count() == 0 {
+        return Ok(DMatrix::zeros(0, 0));
+    }
     let (layout, repeated) =
         (Layout::new(scores.count()), scores.pass(0, 0).sample.has_frequencies());
     let mut window = Window {

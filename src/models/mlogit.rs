@@ -148,7 +148,7 @@ impl Model for Multinomial {
         let mut theta = vec![0.0; self.others.len() * basis.kept().len()];
         let others =
             weights.iter().enumerate().filter(|(class, _)| *class != base && basis.has_intercept());
-        for (own, (_, weight)) in theta.chunks_mut(basis.kept().len()).zip(others) {
+        for (own, (_, weight)) in theta.chunks_mut(basis.kept().len().max(1)).zip(others) {
             own[0] = (weight / weights[base]).ln();
         }
         theta

@@ -40,7 +40,7 @@ impl CoxLoss {
     }
 }
 
-/// The most cells of x that are copied at once to find a Cox model's excess, and the most of its means.
+/// The most cells of x that are copied at once to find a Cox model's excess.
 const MOST_COPIED: usize = 1 << 24;
 
 /// Adds to `means` that of x over the risk sets of each 2 to the `power` steps, which have so many
@@ -76,8 +76,10 @@ impl Loss for CoxLoss {
         {
             return Ok(None);
         }
-        // Neighbouring steps have much the same means. Pooled, they can only understate the excess.
-        let pool = (steps.len() * cols.len()).div_ceil(MOST_COPIED).next_power_of_two();
+        // The means may take as much memory as x. Only a sparse one can need more, and then those of
+        // neighbouring steps are pooled, which can only understate the excess.
+        let room = design.cells().max(MOST_COPIED);
+        let pool = (steps.len() * cols.len()).div_ceil(room).next_power_of_two();
         let deaths = steps.chunks(pool).map(|own| own.iter().map(|step| step.deaths).sum::<f64>());
         let (mut deaths, (hazards, _)) = (runner.collect(deaths)?, self.hazards(index, runner)?);
         let (len, batch) = (deaths.len(), (MOST_COPIED / index.len().max(1)).max(2));

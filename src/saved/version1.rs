@@ -238,10 +238,13 @@ impl Saved {
             chart.linear.iter().map(|(basis, _)| basis.kept().len()).sum::<usize>()
                 + chart.constants.len(),
         );
+        // Without a constant, separation may leave no column.
+        let has_limit = !self.ruled_out.is_empty()
+            || self.equations.iter().any(|own| !own.separations.is_empty());
         let whole = self.equations.len() == model.equations().len()
             && chart.linear.iter().all(|(basis, _)| match family.ties {
                 Some(_) => !basis.has_intercept(),
-                None => !basis.kept().is_empty(),
+                None => !basis.kept().is_empty() || (has_limit && !basis.has_intercept()),
             })
             && chart.linear.iter().all(|(basis, _)| basis.has_intercept() || !model.has_cuts())
             && chart.linear.iter().zip(model.equations()).all(|((basis, _), &equation)| {

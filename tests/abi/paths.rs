@@ -243,17 +243,20 @@ fn a_cox_path_too_large_to_copy_at_once_still_converges_in_few_passes() {
         0
     }
     let (n, mut draw) = (400_000, Draw::new(1));
-    let x: Vec<_> = (0..45).map(|_| (0..n).map(|_| draw.uniform()).collect::<Vec<_>>()).collect();
+    let mut column = || (0..n).map(|_| (5.0 * draw.uniform() - 4.0).max(0.0)).collect::<Vec<_>>();
+    let x: Vec<_> = (0..45).map(|_| column()).collect();
     let y: Vec<_> = x[0].iter().map(|x| (3.5 * x + draw.normal()).exp()).collect();
     let entry = Some(y.iter().map(|y| y * (0.2 + 0.6 * draw.uniform())).collect());
     let problem = Problem { x, entry, event: vec![1.0; n], ..Problem::new(Cox, &y, &[]) };
-    let (net, mut passes) = (Net { grid: Some((4, 1e-6)), ..Net::new(0.0) }, 0usize);
-    let path = problem.with_options(|options| {
-        mills_options_set_progress(Some(options), Some(count), (&raw mut passes).cast());
-        net.run_with(&problem, options)
-    });
-    check_optimal(&problem, &net, &path.ok().unwrap(), 5e-6);
-    assert!((10..45).contains(&passes), "{passes}");
+    for sparse in [false, true] {
+        let (net, mut passes) = (Net { grid: Some((4, 1e-6)), sparse, ..Net::new(0.0) }, 0usize);
+        let path = problem.with_options(|options| {
+            mills_options_set_progress(Some(options), Some(count), (&raw mut passes).cast());
+            net.run_with(&problem, options)
+        });
+        check_optimal(&problem, &net, &path.ok().unwrap(), 5e-6);
+        assert!((10..45).contains(&passes), "{passes}");
+    }
 }
 
 #[test]

@@ -29,17 +29,22 @@ fn a_dummy_on_censored_rows_sets_them_aside() {
     fit.matches(&Problem::new(Tobit, &T[2..], &[&X[2..]]).fit().estimated(), 1e-7);
 }
 
-/// Gives the first `count` rows the lowest outcome, or censors their times, and adds `columns`. The
-/// fit must be that of the other rows, with one added column flagged.
+/// Gives the first `count` rows the lowest outcome, or censors their times.
+fn lower(p: &mut Problem, count: usize) {
+    match p.estimator {
+        own if own.is_timed() => p.event[..count].fill(0.0),
+        Mlogit | Intreg => p.y[..count].fill(-1.0),
+        _ => p.y[..count].fill(0.0),
+    }
+}
+
+/// Lowers the first `count` rows and adds `columns`. The fit must be that of the other rows, with one
+/// added column flagged.
 #[track_caller]
 fn sets_aside(base: &Problem, count: usize, columns: &[&dyn Fn(usize) -> f64]) {
     let n = base.y.len();
     let problem = base.with(|p| {
-        match p.estimator {
-            own if own.is_timed() => p.event[..count].fill(0.0),
-            Mlogit | Intreg => p.y[..count].fill(-1.0),
-            _ => p.y[..count].fill(0.0),
-        }
+        lower(p, count);
         p.x.extend(columns.iter().map(|column| (0..n).map(column).collect()));
     });
     let fit = problem.fit();
@@ -48,6 +53,28 @@ fn sets_aside(base: &Problem, count: usize, columns: &[&dyn Fn(usize) -> f64]) {
     let rest = problem.rows(count..n).fit();
     fit.matches(&rest.estimated(), 1e-6);
     close(fit.loglik, rest.loglik, 1e-9);
+}
+
+#[test]
+fn a_fit_that_separation_leaves_no_column_is_whole_and_can_be_saved() {
+    let bases = each(|own| own.separates() && !own.is_ordered(), 300);
+    let vcovs = [MILLS_VCOV_OIM, MILLS_VCOV_ROBUST, MILLS_VCOV_HAC];
+    for (base, vcov) in bases.into_iter().flat_map(|own| vcovs.map(|vcov| (own.clone(), vcov))) {
+        let problem = base.with(|p| {
+            lower(p, 20);
+            p.x = vec![(0..p.y.len()).map(|i| f64::from(i < 20)).collect()];
+            (p.intercept, p.vcov) = (p.estimator == Cox && p.intercept, Some(vcov));
+        });
+        let fit = problem.fit();
+        assert_eq!(fit.statistic("separated"), 20.0, "{}", fit.summary());
+        if base.estimator.is_binary() {
+            close(fit.loglik, 280.0 * 0.5f64.ln(), 1e-13);
+        }
+        let loaded = crate::after::load(fit.save().as_bytes()).ok().unwrap();
+        assert_eq!(loaded.summary(), fit.summary());
+        let target = &fit.plain_targets()[0];
+        assert_eq!(loaded.values(&problem, target), fit.values(&problem, target));
+    }
 }
 
 #[test]
