@@ -45,12 +45,14 @@ impl Hasher for Mixer {
 /// Whole labels below this are looked up in a table, which is several times faster than hashing.
 const SMALL: u32 = 1 << 20;
 
+type Part = HashMap<(u64, u64), u32, BuildHasherDefault<Mixer>>;
+
 /// Numbers the clusters from 1, in the order in which they first appear.
 #[derive(Default)]
 struct Numbers {
     small: Vec<u32>,
     /// In parts, so that no one of them takes long to grow.
-    others: [[HashMap<(u64, u64), u32, BuildHasherDefault<Mixer>>; 16]; 16],
+    others: [[Part; 16]; 16],
     count: usize,
 }
 
