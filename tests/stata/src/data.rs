@@ -127,6 +127,17 @@ fn rows_that_are_predicted_perfectly_leave_the_sample() {
 }
 
 #[test]
+fn without_a_constant_they_may_leave_no_coefficient() {
+    let d = [0.0, 0.0, 0.0, 0.0, 1.0, 1.0];
+    let mut stata = Stata::with(&[("d", d), ("y", [0.0, 1.0, 0.0, 1.0, 0.0, 0.0])]);
+    for command in ["probit", "logit", "poisson", "mlogit", "tobit ll(0)"] {
+        let fit = stata.fit(&format!("{command} y(y) x(d) noconstant(noconstant)"));
+        assert!(fit.stripe[0].ends_with("o.d"), "{command}: {:?}", fit.stripe);
+        assert_eq!(fit.sample, [1.0, 1.0, 1.0, 1.0, 0.0, 0.0], "{command}");
+    }
+}
+
+#[test]
 fn an_outcome_that_is_ruled_out_is_predicted_at_its_limit() {
     let d = [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0];
     let mut stata = Stata::with(&[("d", d), ("y", [1.0, 1.0, 2.0, 3.0, 1.0, 1.0, 1.0, 2.0])]);
