@@ -14,6 +14,7 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
+      - run: rustup update stable --no-self-update
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
@@ -28,6 +29,7 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v4
+      - run: rustup update stable --no-self-update
       - uses: julia-actions/setup-julia@v2
       - run: cargo test --locked
       - run: cargo build --release --locked
@@ -40,6 +42,7 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
+      - run: rustup update stable --no-self-update
       - run: |
           docker run --rm --volume "$PWD:/source" --workdir /source \
             --volume "$(rustc --print sysroot):/rust:ro" quay.io/pypa/manylinux2014_x86_64 \
@@ -60,6 +63,7 @@ jobs:
       MACOSX_DEPLOYMENT_TARGET: "11.0"
     steps:
       - uses: actions/checkout@v4
+      - run: rustup update stable --no-self-update
       - run: make dist stata
       - uses: actions/upload-artifact@v4
         with:
@@ -75,6 +79,7 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v4
+      - run: rustup update stable --no-self-update
       - name: The library, for Microsoft's compiler
         run: |
           cargo build --release --locked

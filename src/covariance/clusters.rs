@@ -45,14 +45,14 @@ impl Hasher for Mixer {
 /// Whole labels below this are looked up in a table, which is several times faster than hashing.
 const SMALL: u32 = 1 << 20;
 
-type Part = HashMap<(u64, u64), u32, BuildHasherDefault<Mixer>>;
+/// The other labels are hashed in a part for each so many rows, so that none takes long to grow.
+const PART_ROWS: usize = 1 << 15;
 
 /// Numbers the clusters from 1, in the order in which they first appear.
-#[derive(Default)]
 struct Numbers {
     small: Vec<u32>,
-    /// In parts, so that no one of them takes long to grow.
-    others: [[Part; 16]; 16],
+    /// A power of two of them.
+    others: Vec<HashMap<(u64, u64), u32, BuildHasherDefault<Mixer>>>,
     count: usize,
 }
 
@@ -62,14 +62,20 @@ fn small([label, second]: [f64; 2]) -> Option<usize> {
     (whole < SMALL && f64::from(whole) == label && second == 0.0).then_some(whole as usize)
 }
 
-/// The part and the key of any other. Adding zero makes −0 and +0 one label.
-fn filed(labels: [f64; 2]) -> (usize, (u64, u64)) {
-    let key = labels.map(|label| (label + 0.0).to_bits()).into();
-    // The table itself uses the lowest and the highest bits of the hash.
-    ((BuildHasherDefault::<Mixer>::new().hash_one(key) >> 40) as usize % 256, key)
-}
-
 impl Numbers {
+    fn new(rows: usize) -> Self {
+        let parts = (rows / PART_ROWS).min(256).next_power_of_two();
+        Self { small: Vec::new(), others: vec![HashMap::default(); parts], count: 0 }
+    }
+
+    /// The part and the key of a cluster that is not small. Adding zero makes −0 and +0 one label.
+    fn filed(&self, labels: [f64; 2]) -> (usize, (u64, u64)) {
+        let key = labels.map(|label| (label + 0.0).to_bits()).into();
+        // The table itself uses the lowest and the highest bits of the hash.
+        let hash = BuildHasherDefault::<Mixer>::new().hash_one(key) >> 40;
+        (hash as usize & (self.others.len() - 1), key)
+    }
+
     /// The number of a cluster. Nearly every row takes the first branch, so their reads overlap.
     #[inline(always)]
     fn of(&mut self, labels: [f64; 2]) -> Result<usize> {
@@ -84,8 +90,8 @@ impl Numbers {
         let number = match small(labels) {
             Some(place) => self.small.get(place),
             None => {
-                let (part, key) = filed(labels);
-                self.others.as_flattened()[part].get(&key)
+                let (part, key) = self.filed(labels);
+                self.others[part].get(&key)
             }
         };
         number.map(|&number| number as usize).filter(|number| *number > 0)
@@ -95,12 +101,8 @@ impl Numbers {
     fn labels(&self, width: usize) -> Result<Vec<f64>> {
         let mut all = zeros(width * self.count)?;
         let small = self.small.iter().zip(0u32..).map(|(own, label)| (own, [label.into(), 0.0]));
-        let others = self
-            .others
-            .iter()
-            .flatten()
-            .flatten()
-            .map(|(&(a, b), own)| (own, [a, b].map(f64::from_bits)));
+        let others =
+            self.others.iter().flatten().map(|(&(a, b), own)| (own, [a, b].map(f64::from_bits)));
         for (&number, labels) in small.filter(|(number, _)| **number > 0).chain(others) {
             all[(number as usize - 1) * width..][..width].copy_from_slice(&labels[..width]);
         }
@@ -112,9 +114,8 @@ impl Numbers {
             grow(&mut self.small, (place + 1).next_power_of_two(), 0)?;
             &mut self.small[place]
         } else {
-            let (part, key) = filed(labels);
-            let (part, room) =
-                (&mut self.others.as_flattened_mut()[part], |_| out_of_memory(48 * self.count));
+            let (part, key) = self.filed(labels);
+            let (part, room) = (&mut self.others[part], |_| out_of_memory(48 * self.count));
             if part.len() == part.capacity() {
                 part.try_reserve(1).map_err(room)?;
                 leave_room(24 * self.count)?;
@@ -152,8 +153,8 @@ fn locate(place: usize, len: usize) -> [usize; 2] {
 }
 
 impl Totals {
-    fn new(level: Level, layout: Layout) -> Self {
-        Self { level, layout, numbers: Numbers::default(), pages: Vec::new(), pending: Vec::new() }
+    fn new(level: Level, layout: Layout, rows: usize) -> Self {
+        Self { level, layout, numbers: Numbers::new(rows), pages: Vec::new(), pending: Vec::new() }
     }
 
     /// Adds rows to the clusters that `key` finds from their labels.
@@ -247,9 +248,10 @@ pub fn meat(
     factor: &dyn Fn(f64) -> f64,
 ) -> Result<(DMatrix<f64>, Vec<f64>)> {
     let (level, layout) = (runner.level, Layout::new(scores.count()));
-    let two_way = scores.pass(0, 0).sample.data.clusters[1].is_some();
-    let [mut first, mut second] = [(); 2].map(|()| Totals::new(level, layout));
-    let mut both = Totals::new(level, layout);
+    let sample = scores.pass(0, 0).sample;
+    let two_way = sample.data.clusters[1].is_some();
+    let [mut first, mut second, mut both] =
+        [(); 3].map(|()| Totals::new(level, layout, sample.rows));
     stream(scores, runner, &mut |rows| {
         first.add(rows, |[one, _]| [one, 0.0])?;
         if two_way {

@@ -114,7 +114,7 @@ fn column_sums<const N: usize>(
             let (span, weight) = (&block.span, &frame.weight);
             frame.with_response().iter().map(move |column| Cells { span, column, weight })
         });
-        for (number, (cells, sums)) in columns.zip(sums.chunks_exact_mut(N)).enumerate() {
+        for (number, (cells, sums)) in columns.zip(sums.as_chunks_mut::<N>().0).enumerate() {
             sums.iter_mut().zip(sums_of(number, cells)).for_each(|(sum, part)| *sum += part);
         }
         Ok(())

@@ -220,9 +220,9 @@ impl Model for Ordered {
             }
             lower = upper;
         }
-        for (far, labels) in block.far.iter().zip(self.labels.windows(2)) {
+        for (far, &[low, high]) in block.far.iter().zip(self.labels.array_windows()) {
             for_rows!(span, i => {
-                let (below, above) = (y.at(i).eq(labels[0]), y.at(i).eq(labels[1]));
+                let (below, above) = (y.at(i).eq(low), y.at(i).eq(high));
                 rows[0].set(i, rows[0].at(i) + above.pick(far.at(i), 0.0));
                 rows[1].set(i, rows[1].at(i) + below.pick(far.at(i), 0.0));
                 let is_open = (below | above) & !far.at(i).eq(0.0);
@@ -251,14 +251,14 @@ impl Model for Ordered {
 
         // A cut point is the upper end of one class and the lower end of the next.
         let ([pull_l, pull_u, bend_l, bend_u, link], mut pairs) = (&rows, &mut pairs[1..]);
-        for (k, (score, labels)) in
-            first[2..].iter_mut().zip(self.labels[1..].windows(2)).enumerate()
+        for (k, (score, &[low, high])) in
+            first[2..].iter_mut().zip(self.labels[1..].array_windows()).enumerate()
         {
             let own;
             (own, pairs) = pairs.split_at_mut(if k == 0 { 2 } else { 3 });
             let last = own.len() - 1;
             for_rows!(span, i => {
-                let (below, above) = (y.at(i).eq(labels[0]), y.at(i).eq(labels[1]));
+                let (below, above) = (y.at(i).eq(low), y.at(i).eq(high));
                 let bend = below.pick(bend_u.at(i), above.pick(bend_l.at(i), 0.0));
                 score.set(i, below.pick(pull_u.at(i), above.pick(-pull_l.at(i), 0.0)));
                 own[0].set(i, -bend);

@@ -64,8 +64,8 @@ impl<'a> Sparse<'a> {
         let (mut own, mut last_col) = (Vec::new(), Vec::new());
         grow(&mut own, indices.len(), 0u32)?;
         grow(&mut last_col, rows, usize::MAX)?;
-        for (col, ends) in starts.windows(2).enumerate() {
-            for (own, &index) in own[ends[0]..ends[1]].iter_mut().zip(&indices[ends[0]..]) {
+        for (col, &[start, end]) in starts.array_windows().enumerate() {
+            for (own, &index) in own[start..end].iter_mut().zip(&indices[start..]) {
                 let fault =
                     match last_col.get_mut(place(index)).map(|last| std::mem::replace(last, col)) {
                         Some(last) if last == col => "twice",
@@ -121,22 +121,26 @@ impl<'a> Sparse<'a> {
         has_faults: bool,
         team: &Team,
     ) -> Result<Sparse<'_>> {
-        let has_gaps = |ends: &[usize]| f64::from(ends[1] - ends[0] < self.len);
-        let gaps = team.summed(Ok(self.starts.windows(2).map(has_gaps).collect()))?;
-        let origin_of = |(ends, gaps): (&[usize], f64)| {
+        let has_gaps = |[start, end]: &[usize; 2]| f64::from(end - start < self.len);
+        let gaps = team.summed(Ok(self.starts.array_windows().map(has_gaps).collect()))?;
+        let origin_of = |(&[start, end], gaps): (&[usize; 2], f64)| {
             let row = origin.filter(|_| gaps == 0.0)?;
-            let at = self.rows[ends[0]..ends[1]].iter().position(|&own| own as usize == row)?;
-            Some(self.values[ends[0] + at]).filter(|own| own.is_finite())
+            let at = self.rows[start..end].iter().position(|&own| own as usize == row)?;
+            Some(self.values[start + at]).filter(|own| own.is_finite())
         };
-        let mut origins: Vec<_> =
-            self.starts.windows(2).zip(gaps).map(|own| origin_of(own).unwrap_or(0.0)).collect();
+        let mut origins: Vec<_> = self
+            .starts
+            .array_windows()
+            .zip(gaps)
+            .map(|own| origin_of(own).unwrap_or(0.0))
+            .collect();
         team.merge(&mut origins)?;
         let mut values = Cow::from(&self.values[..]);
         if has_faults || origins.iter().any(|own| *own != 0.0) {
             let mut moved = zeros(values.len())?;
-            for (ends, origin) in self.starts.windows(2).zip(&origins) {
+            for (&[start, end], origin) in self.starts.array_windows().zip(&origins) {
                 let is_kept = |&k: &usize| !has_faults || values[k].is_finite();
-                (ends[0]..ends[1]).filter(is_kept).for_each(|k| moved[k] = values[k] - origin);
+                (start..end).filter(is_kept).for_each(|k| moved[k] = values[k] - origin);
             }
             values = moved.into();
         }

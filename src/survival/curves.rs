@@ -108,7 +108,7 @@ impl Curve<'_> {
                         stops.scan(0, |start, stop| Some(std::mem::replace(start, stop)..stop));
                     let found = stretches.find(|own| !own.is_empty() && past(own.end - 1))?;
                     let k = found.start + first(found.len(), |k| past(found.start + k));
-                    Some(time(k)).filter(|_| !value(point(k)).is_nan())
+                    (!value(point(k)).is_nan()).then_some(time(k))
                 };
                 reach(target + EQUAL)
                     .map_or(f64::NAN, |at| 0.5 * (at + reach(target - EQUAL).unwrap_or(end)))

@@ -50,7 +50,7 @@ impl Problem {
             mills_data_set_endogenous(Some(d), Some(&endogenous.matrix).filter(|own| own.cols > 0)),
             mills_data_set_instruments(
                 Some(d),
-                Some(&z.matrix).filter(|_| self.estimator == Estimator::Iv),
+                (self.estimator == Estimator::Iv).then_some(&z.matrix),
             ),
             mills_data_set_limits(Some(d), view(&limits[0]), view(&limits[1])),
             mills_data_set_weights(Some(d), weights),

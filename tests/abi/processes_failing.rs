@@ -55,8 +55,8 @@ fn a_null_pointer_on_one_rank_is_named_on_all() {
         let failure = problem.common_failure(&thirds(&problem), |own| {
             let ([y, x, ..], is_odd, mut fit) =
                 (own.views(), own.number() == 2, std::ptr::null_mut());
-            let x = Some(&x.matrix).filter(|_| !(is_odd && lacks_x));
-            let out = Some(&mut fit).filter(|_| !is_odd || lacks_x);
+            let x = (!(is_odd && lacks_x)).then_some(&x.matrix);
+            let out = (!is_odd || lacks_x).then_some(&mut fit);
             own.with_options(|o| {
                 call(|e| unsafe { mills_ols(Some(&y.vector), x, Some(o), out, e) })
             })

@@ -95,7 +95,7 @@ pub fn splits(rows: usize) -> [Vec<Range<usize>>; 3] {
 
 /// The rows between some ends.
 pub fn cut(ends: &[usize]) -> Vec<Range<usize>> {
-    ends.windows(2).map(|ends| ends[0]..ends[1]).collect()
+    ends.array_windows().map(|&[start, end]| start..end).collect()
 }
 
 impl Problem {

@@ -41,7 +41,7 @@ proptest! {
         let counts: Vec<_> = (0..n).map(|_| (7.0 * draw.uniform().powi(2)).floor()).collect();
         let problem = problem.with(|p| {
             p.vcov = Some(vcov);
-            p.lags = Some(3).filter(|_| vcov == MILLS_VCOV_HAC);
+            p.lags = (vcov == MILLS_VCOV_HAC).then_some(3);
             p.clusters[0] = (vcov == MILLS_VCOV_CLUSTER).then(|| (0..n).map(|i| (i % 97) as f64).collect());
         });
         let repeated = problem.rows((0..n).flat_map(|i| vec![i; counts[i] as usize]));

@@ -10,7 +10,7 @@ const PACKAGE = TOML.parsefile(joinpath(@__DIR__, "..", "Project.toml"))
 function refuse(reason::String)
     return error("""
                  Mills needs its library, $(C.FILE), and $reason. Do one of these:
-                   - install Rust 1.89 or later (https://rustup.rs) and a C compiler;
+                   - install Rust 1.100 or later (https://rustup.rs) and a C compiler;
                    - run `make install` in the mills repository;
                    - set MILLS_LIBRARY to the path of $(C.FILE).
                  Then run `import Pkg; Pkg.build("Mills")`.

@@ -100,9 +100,9 @@ fn refine(likelihood: &Likelihood, nodes: &mut Vec<Node>) -> Result<()> {
 pub fn peaks(nodes: &[Node]) -> Vec<Peak> {
     let mut peaks = Vec::new();
     for (k, pair) in nodes.windows(2).enumerate() {
-        for (step, slope) in (0..STEPS).zip(slopes(pair).windows(2)) {
-            if slope[0] > 0.0 && slope[1] <= 0.0 {
-                let t = (f64::from(step) + slope[0] / (slope[0] - slope[1])) / f64::from(STEPS);
+        for (step, &[left, right]) in (0..STEPS).zip(slopes(pair).array_windows()) {
+            if left > 0.0 && right <= 0.0 {
+                let t = (f64::from(step) + left / (left - right)) / f64::from(STEPS);
                 // One node wider on each side, since the slopes are only approximate.
                 let ends = [&nodes[k.saturating_sub(1)], nodes.get(k + 2).unwrap_or(&pair[1])];
                 peaks.push(Peak { theta: between(pair, t), range: ends.map(Node::alpha) });

@@ -1,5 +1,7 @@
 //! Some columns on some observations.
 
+use std::f64::consts::GOLDEN_RATIO;
+
 use mills::{Buffer, Matrix};
 
 use super::{Column, Session, Wanted, labels, load};
@@ -69,7 +71,7 @@ fn estimate_count(session: &Session, wanted: impl Wanted) -> Result<usize> {
     let (len, mut found) = (range.size_hint().0, 0);
     let tries = len.min(1024);
     for k in 0..tries {
-        let place = (k as f64 * 0.618_033_988_749_895).fract() * len as f64;
+        let place = (k as f64 * GOLDEN_RATIO).fract() * len as f64;
         found += usize::from(wanted(range.start() + place as Observation)?);
     }
     Ok(len * found / tries.max(1))

@@ -180,7 +180,7 @@ impl Model {
     fn check_times(&self, frame: &Frame) -> Result<()> {
         let Some((_, time, step)) = &self.variance.lags else { return Ok(()) };
         let times = frame.column(&Column::of(time));
-        match times.windows(2).position(|pair| pair[1] - pair[0] != *step) {
+        match times.array_windows().position(|[before, time]| time - before != *step) {
             Some(row) => Err(failure!(
                 Other,
                 "`vce(hac)` needs one series, sorted by `{time}` and without gaps, but observation \

@@ -74,7 +74,7 @@ pub fn header(left: &[String], right: &[(String, String)]) -> Vec<String> {
     let line = |number: usize| {
         let place = match left.len() {
             len @ 2.. if number + 1 == height => Some(len - 1),
-            len => Some(number).filter(|_| number == 0 || number + 1 < len),
+            len => (number == 0 || number + 1 < len).then_some(number),
         };
         let left = place.and_then(|place| left.get(place)).map_or("", String::as_str);
         match right.get(number) {
