@@ -5,13 +5,17 @@ use crate::error::{Error, Result, error};
 /// Grows `values` to at least `len`, with an error where `Vec::resize` would abort.
 pub fn grow<T: Clone>(values: &mut Vec<T>, len: usize, value: T) -> Result<()> {
     if let Some(more @ 1..) = len.checked_sub(values.len()) {
-        values
-            .try_reserve_exact(more)
-            .map_err(|_| out_of_memory(len.saturating_mul(size_of::<T>())))?;
-        leave_room(more * size_of::<T>())?;
+        reserve(values, more)?;
         values.resize(len, value);
     }
     Ok(())
+}
+
+/// Makes room for exactly `more` values.
+pub fn reserve<T>(values: &mut Vec<T>, more: usize) -> Result<()> {
+    let bytes = values.len().saturating_add(more).saturating_mul(size_of::<T>());
+    values.try_reserve_exact(more).map_err(|_| out_of_memory(bytes))?;
+    leave_room(more * size_of::<T>())
 }
 
 /// Follows an allocation of `bytes`. Small ones abort where they fail, so a large one must not take

@@ -5,7 +5,6 @@
 //! by how much it bends the rows that it touches, and shrinks where the likelihood is not finite.
 
 use std::cell::RefCell;
-use std::iter::repeat_n;
 
 use nalgebra::{DMatrix, DVector};
 
@@ -15,6 +14,7 @@ use crate::engine::runner::Runner;
 use crate::error::{Result, error};
 use crate::math::ldl::Ldl;
 use crate::math::linear::{add_scaled, dot, symmetric};
+use crate::memory::reserve;
 
 /// Writes each row's log-likelihood at some parameters and, if asked, its scores one row after
 /// another. It returns `false` if it fails.
@@ -75,8 +75,17 @@ impl<'a> Differences<'a> {
         Ok(Self { custom, weights, totals, runner, directions, reach })
     }
 
+    /// NaNs for the caller to fill. They come from the heap, which gives the same memory to each of
+    /// many calls, where a mapping would be cleared afresh.
+    fn blank(&self, len: usize) -> Result<Buffer<f64>> {
+        let mut values = Vec::new();
+        reserve(&mut values, len)?;
+        self.runner.runs(0..len, |run| values.resize(run.end, f64::NAN))?;
+        Ok(Buffer::Heap(values))
+    }
+
     fn call(&self, theta: &[f64], scores: Option<&mut [f64]>) -> Result<Buffer<f64>> {
-        let mut values = self.runner.collect(repeat_n(f64::NAN, self.custom.rows))?;
+        let mut values = self.blank(self.custom.rows)?;
         self.runner.run(0, 0..0, &|_| Ok(()))?;
         if !(self.custom.callback)(theta, &mut values, scores) {
             return Err(error!(Callback, "the likelihood's callback reported a failure"));
@@ -104,8 +113,7 @@ impl<'a> Differences<'a> {
     }
 
     fn given_scores(&self, theta: &[f64]) -> Result<Buffer<f64>> {
-        let cells = self.custom.rows.saturating_mul(theta.len());
-        let mut scores = self.runner.collect(repeat_n(f64::NAN, cells))?;
+        let mut scores = self.blank(self.custom.rows.saturating_mul(theta.len()))?;
         self.call(theta, Some(&mut scores))?;
         Ok(scores)
     }
