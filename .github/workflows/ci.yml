@@ -13,9 +13,9 @@ jobs:
   linux:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup update stable --no-self-update
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: .ci/run
 
   others:
@@ -28,9 +28,9 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup update stable --no-self-update
-      - uses: julia-actions/setup-julia@v2
+      - uses: julia-actions/setup-julia@v3
       - run: cargo test --locked
       - run: cargo build --release --locked
       - run: julia --project=bindings/julia --threads=2 bindings/julia/test/runtests.jl
@@ -41,13 +41,13 @@ jobs:
   release-linux:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup update stable --no-self-update
       - run: |
           docker run --rm --volume "$PWD:/source" --workdir /source \
             --volume "$(rustc --print sysroot):/rust:ro" quay.io/pypa/manylinux2014_x86_64 \
             sh -c 'PATH=/rust/bin:$PATH make dist stata'
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: linux-x86_64
           path: |
@@ -62,10 +62,10 @@ jobs:
     env:
       MACOSX_DEPLOYMENT_TARGET: "11.0"
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup update stable --no-self-update
       - run: make dist stata
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: macos-${{ runner.arch }}
           path: |
@@ -78,7 +78,7 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup update stable --no-self-update
       - name: The library, for Microsoft's compiler
         run: |
@@ -91,7 +91,7 @@ jobs:
         run: |
           rustup toolchain install stable-gnu --profile minimal
           RUSTUP_TOOLCHAIN=stable-gnu mingw32-make stata CC=gcc
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: windows-x86_64
           path: |
