@@ -32,6 +32,7 @@ mod nesting;
 mod net;
 mod normal;
 mod paths;
+mod paths_optimal;
 mod pictures;
 mod predictions;
 mod processes;
